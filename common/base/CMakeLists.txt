@@ -1,0 +1,1 @@
+salmesh_module(base m)

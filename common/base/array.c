@@ -1,0 +1,22 @@
+#include "common/base/array.h"
+
+#include <string.h>
+
+bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size) {
+    size_t grown = *capacity * 2 > needed ? *capacity * 2 : needed, bytes;
+    if (grown < 8) grown = 8;
+    if (__builtin_mul_overflow(grown, item_size, &bytes)) return false;
+    void *items;
+    memcpy(&items, items_address, sizeof items);
+    items = realloc(items, bytes);
+    if (!items) return false;
+    memcpy(items_address, &items, sizeof items);
+    *capacity = grown;
+    return true;
+}
+
+bool array_clear_tail(void *items, size_t *count, size_t needed, size_t item_size) {
+    memset((char *)items + *count * item_size, 0, (needed - *count) * item_size);
+    *count = needed;
+    return true;
+}

@@ -1,0 +1,17 @@
+/* Where a model stands in the original's coordinates: original = origin + scale * model space.
+ * In model space the box is centred near zero and its diagonal is between 0.88 and 1. */
+#pragma once
+
+#include "common/base/vec3.h"
+
+typedef struct {
+    double origin[3], scale;
+} placement;
+
+/* Rounds to values that take few bytes to send. */
+placement placement_fit(const double low[3], const double high[3]);
+
+static inline vec3 placement_to_model(const placement *p, const double original[3]) {
+    return (vec3){(float)((original[0] - p->origin[0]) / p->scale), (float)((original[1] - p->origin[1]) / p->scale),
+                  (float)((original[2] - p->origin[2]) / p->scale)};
+}

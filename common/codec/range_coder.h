@@ -1,0 +1,47 @@
+/* A binary arithmetic coder. One call both encodes and decodes, so each syntax is written once. */
+#pragma once
+
+#include "common/base/bytes.h"
+
+/* A chance is the probability of a 1, from 1 to CHANCE_ONE - 1. */
+enum { CHANCE_BITS = 15, CHANCE_ONE = 1 << CHANCE_BITS, CHANCE_EVEN = CHANCE_ONE / 2 };
+
+typedef struct {
+    uint32_t range;
+    uint32_t offset;  /* decoding: the code's distance above the interval's low end */
+    uint64_t low;     /* encoding */
+    byte_buffer *out; /* NULL when decoding */
+    size_t start;
+    const uint8_t *next, *end;
+    size_t overrun; /* decoding: zero bytes supplied past the end. More than 4 means that the input is damaged */
+} range_coder;
+
+/* Appends to `out`. */
+range_coder range_encoder(byte_buffer *out);
+
+/* Ends with the fewest bytes that decode correctly when zeros follow, so the decoder must be told the length. */
+void range_finish(range_coder *coder);
+
+range_coder range_decoder(const uint8_t *bytes, size_t size);
+
+void range_shift(range_coder *coder);
+
+/* Encodes `bit` and returns it, or ignores it and returns the decoded one. */
+static inline bool range_code(range_coder *coder, uint32_t chance, bool bit) {
+    uint32_t ones = (coder->range >> CHANCE_BITS) * chance;
+    if (coder->out) {
+        coder->low += bit ? 0 : ones;
+    } else {
+        bit = coder->offset < ones;
+        coder->offset -= bit ? 0 : ones;
+    }
+    coder->range = bit ? ones : coder->range - ones;
+    if (coder->range < 1u << 24) range_shift(coder);
+    return bit;
+}
+
+/* A number below `limit`, all about equally likely. */
+uint32_t range_code_below(range_coder *coder, uint32_t limit, uint32_t value);
+
+/* Any number below 2^31, in about 2 log2((value >> order) + 1) + order + 1 bits (Exp-Golomb). */
+uint32_t range_code_number(range_coder *coder, unsigned order, uint32_t value);

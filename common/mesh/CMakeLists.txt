@@ -1,0 +1,1 @@
+salmesh_module(mesh salmesh_base)

@@ -1,0 +1,1 @@
+salmesh_module(system salmesh_base Threads::Threads)

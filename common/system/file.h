@@ -1,0 +1,26 @@
+/* Whole-file reading, and writing that either completes or leaves no trace. */
+#pragma once
+
+#include "common/base/bytes.h"
+#include "common/base/failure.h"
+
+#include <stdio.h>
+
+/* Appends the file to `out`, with a NUL after the last byte. The copy is private: a mapping would kill the process
+ * if someone truncated the file. */
+bool file_read(const char *path, byte_buffer *out, failure *why);
+
+typedef struct {
+    FILE *stream;
+    char *path, *temporary; /* `temporary` is NULL for a device or pipe, which is written directly */
+} output_file;
+
+/* Writes go to a temporary file beside `path`. End with output_commit or output_discard. */
+bool output_open(output_file *file, const char *path, failure *why);
+bool output_commit(output_file *file, failure *why);
+void output_discard(output_file *file);
+
+bool file_write(const char *path, const void *bytes, size_t size, failure *why);
+
+/* Matches in any letter case; `extension` includes the dot. */
+bool path_has_extension(const char *path, const char *extension);

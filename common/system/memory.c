@@ -1,0 +1,14 @@
+#include "common/system/memory.h"
+
+#include <stdio.h>
+
+void out_of_memory(void) {
+    fputs("salmesh: out of memory\n", stderr);
+    exit(1);
+}
+
+void *allocate(size_t count, size_t size) {
+    void *memory = calloc(count ? count : 1, size);
+    if (!memory) out_of_memory();
+    return memory;
+}

@@ -1,0 +1,48 @@
+#include "common/system/parallel.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { MAX_THREADS = 256 };
+
+static _Thread_local unsigned thread_limit;
+
+typedef struct {
+    atomic_size_t next;
+    size_t count, grain;
+    parallel_body *body;
+    void *context;
+} loop;
+
+unsigned parallel_limit_threads(unsigned threads) {
+    unsigned previous = thread_limit;
+    thread_limit = threads;
+    return previous;
+}
+
+unsigned parallel_threads(void) {
+    if (thread_limit) return thread_limit;
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) ? 1 : (unsigned)CPU_COUNT(&allowed);
+}
+
+static void *take_ranges(void *argument) {
+    loop *work = argument;
+    unsigned previous = parallel_limit_threads(1);
+    for (size_t begin; (begin = atomic_fetch_add(&work->next, work->grain)) < work->count;)
+        work->body(work->context, begin, work->count - begin > work->grain ? begin + work->grain : work->count);
+    parallel_limit_threads(previous);
+    return NULL;
+}
+
+void parallel_for(size_t count, size_t grain, parallel_body *body, void *context) {
+    loop work = {0, count, grain, body, context};
+    size_t ranges = (count + grain - 1) / grain, wanted = ranges > 1 ? parallel_threads() : 1, started = 0;
+    pthread_t threads[MAX_THREADS];
+    while (started + 1 < wanted && started + 1 < ranges && started < MAX_THREADS &&
+           !pthread_create(&threads[started], NULL, take_ranges, &work))
+        started++;
+    take_ranges(&work);
+    while (started) pthread_join(threads[--started], NULL);
+}

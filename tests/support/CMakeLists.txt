@@ -1,0 +1,1 @@
+salmesh_module(test_support salmesh_mesh salmesh_system PkgConfig::cmocka)

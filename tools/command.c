@@ -1,0 +1,115 @@
+#include "tools/command.h"
+
+#include "common/system/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+static poptContext parser;
+static ARRAY(char *) option_strings;
+
+int report_failure(const failure *why) {
+    progress_bar_end();
+    fprintf(stderr, "salmesh: %s\n", why->message);
+    return EXIT_FAILURE;
+}
+
+int usage_error(const command *self, const char *format, ...) {
+    char cause[400];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    failure why;
+    failure_set(&why, "%s. See 'salmesh %s%s--help'.", cause, self ? self->name : "", self ? " " : "");
+    report_failure(&why);
+    return EXIT_USAGE;
+}
+
+/* popt copies string options and leaves them to the caller. */
+static void adopt_strings(const struct poptOption *options) {
+    for (; options->longName || options->shortName; options++)
+        if ((options->argInfo & POPT_ARG_MASK) == POPT_ARG_STRING && *(char **)options->arg)
+            must_fit(ARRAY_PUSH(&option_strings, *(char **)options->arg));
+}
+
+const char **command_parse(const command *self, int argc, const char **argv, const struct poptOption *options,
+                           int *status) {
+    static const char *no_operands[] = {NULL};
+    static char program[32];
+    static int wants_help;
+    static struct poptOption all[] = {{NULL, 0, POPT_ARG_INCLUDE_TABLE, NULL, 0, NULL, NULL},
+                                      {"help", 'h', POPT_ARG_NONE, &wants_help, 0, "show this help", NULL},
+                                      POPT_TABLEEND};
+    all[0].arg = (void *)options;
+    snprintf(program, sizeof program, "salmesh %s", self->name);
+    argv[0] = program;
+    parser = poptGetContext(NULL, argc, argv, all, 0);
+    poptSetOtherOptionHelp(parser, self->usage);
+    int result = poptGetNextOpt(parser), count = 0;
+    adopt_strings(options);
+    const char **operands = poptGetArgs(parser);
+    while (operands && operands[count]) count++;
+
+    *status = EXIT_SUCCESS;
+    if (result < -1) {
+        *status = usage_error(self, "%s: %s", poptBadOption(parser, 0), poptStrerror(result));
+    } else if (wants_help) {
+        printf("%s.\n\n", self->summary);
+        poptPrintHelp(parser, stdout, 0);
+        printf("\nExamples:\n%s", self->examples);
+    } else if (count < self->min_operands || count > self->max_operands) {
+        *status = usage_error(self, "expected: salmesh %s %s", self->name, self->usage);
+    } else {
+        return operands ? operands : no_operands;
+    }
+    return NULL;
+}
+
+void command_release_arguments(void) {
+    while (option_strings.count) free(option_strings.items[--option_strings.count]);
+    free(option_strings.items);
+    if (parser) poptFreeContext(parser);
+}
+
+static struct {
+    double started, drawn;
+    char stage[64];
+    bool on_screen;
+} bar;
+
+static double seconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static void draw_bar(void *context, const char *stage, double fraction) {
+    static const char full[] = "==============================";
+    (void)context;
+    double now = seconds_now();
+    if (now - bar.started < 1) return;
+    if (isatty(STDERR_FILENO)) {
+        if (now - bar.drawn < 0.1) return;
+        fprintf(stderr, "\r[%-30.*s] %3.0f%% %s\033[K", (int)(30 * fraction), full, 100 * fraction, stage);
+        bar.on_screen = true;
+    } else {
+        if (!strcmp(stage, bar.stage) && now - bar.drawn < 5) return;
+        fprintf(stderr, "%3.0f%% %s\n", 100 * fraction, stage);
+    }
+    bar.drawn = now;
+    snprintf(bar.stage, sizeof bar.stage, "%s", stage);
+}
+
+progress progress_bar_start(void) {
+    bar.started = seconds_now();
+    return (progress){draw_bar, NULL};
+}
+
+void progress_bar_end(void) {
+    if (bar.on_screen) fputs("\r\033[K", stderr);
+    bar.on_screen = false;
+}

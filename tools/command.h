@@ -1,0 +1,35 @@
+/* What the subcommands share: options, errors and the progress bar. */
+#pragma once
+
+#include "common/base/failure.h"
+#include "common/system/progress.h"
+
+#include <popt.h>
+#include <stdlib.h>
+
+enum { EXIT_USAGE = 2 };
+
+typedef struct {
+    const char *name, *summary;
+    const char *usage;    /* what follows the name */
+    const char *examples; /* indented lines */
+    int min_operands, max_operands;
+    int (*run)(int argc, const char **argv);
+} command;
+
+extern const command pack_command, unpack_command, info_command, serve_command, list_command, fetch_command,
+    compare_command, saliency_command, score_command, attend_command, simulate_command;
+
+/* Returns the operands, ended by NULL. After --help or bad usage it returns NULL, and `*status` is the exit status.
+ * Operands and string options last until the command returns. */
+const char **command_parse(const command *self, int argc, const char **argv, const struct poptOption *options,
+                           int *status);
+void command_release_arguments(void);
+
+/* Each prints one line and returns the exit status. `self` may be NULL. */
+__attribute__((format(printf, 2, 3))) int usage_error(const command *self, const char *format, ...);
+int report_failure(const failure *why);
+
+/* Shows on standard error once the work has taken a second: a bar on a terminal, otherwise a line for each stage. */
+progress progress_bar_start(void);
+void progress_bar_end(void);
