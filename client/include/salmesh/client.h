@@ -1,0 +1,145 @@
+/* The salmesh client: bytes in, a crack-free mesh out.
+ *
+ * It touches no socket, clock or file, and has no global state. Bring any ordered byte stream, or use
+ * <salmesh/transport.h>. One thread at a time may use a client. Times are seconds on any steady clock.
+ * Every pointer argument is only read during the call; every pointer returned belongs to the client. */
+#ifndef SALMESH_CLIENT_H
+#define SALMESH_CLIENT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifndef SALMESH_API
+#define SALMESH_API __attribute__((visibility("default")))
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct salmesh_client salmesh_client;
+
+/* A function that can fail returns false or NULL, and fills this unless it is given NULL. */
+typedef struct {
+    char message[512]; /* one line, fit to show a user */
+} salmesh_error;
+
+/* In the original's coordinates. Zero `up`, `fov` and size mean +y, 40 degrees and 768 x 768. */
+typedef struct {
+    double eye[3], target[3], up[3];
+    double fov; /* vertical, in degrees */
+    uint32_t width, height;
+    bool has_target; /* without one it looks at the model's centre */
+} salmesh_camera;
+
+/* Zero chooses each default. Only `model` is required. */
+typedef struct {
+    const char *model;
+    const char *policy; /* "saliency" (the default), "view", "static" or "uniform" */
+    const char *token;
+    const salmesh_camera *camera; /* the first one; it travels with the request */
+    uint64_t byte_limit;          /* of all that servers send */
+    uint64_t bits_per_second;     /* asks the server to send no faster */
+    size_t triangle_budget;       /* see salmesh_client_set_triangle_budget */
+    size_t memory_limit;          /* in bytes; the default is 4 GiB, or 1 GiB in a 32-bit program */
+    bool geometry_only;
+} salmesh_settings;
+
+SALMESH_API salmesh_client *salmesh_client_create(const salmesh_settings *settings, salmesh_error *error);
+SALMESH_API void salmesh_client_free(salmesh_client *client);
+
+/* Call it for each new connection, the first included. The request states what the client holds, so any server
+ * with the same model goes on from there. If the model has changed, the client starts afresh. */
+SALMESH_API void salmesh_client_connect(salmesh_client *client, double now);
+
+/* Takes bytes from the server, cut anywhere. False when the server refuses or its bytes are wrong: the state is then
+ * SALMESH_FAILED, and the mesh so far can still be had. */
+SALMESH_API bool salmesh_client_receive(salmesh_client *client, const void *bytes, size_t size, double now,
+                                        salmesh_error *error);
+
+/* Writes bytes for the server and returns how many. Call it until it gives 0: after every other call that takes
+ * the client, and at the status's `deadline`. */
+SALMESH_API size_t salmesh_client_send(salmesh_client *client, void *bytes, size_t capacity, double now);
+
+SALMESH_API bool salmesh_client_set_camera(salmesh_client *client, const salmesh_camera *camera, salmesh_error *error);
+SALMESH_API bool salmesh_client_set_policy(salmesh_client *client, const char *policy, salmesh_error *error);
+/* 0 lifts the limit. */
+SALMESH_API void salmesh_client_set_rate(salmesh_client *client, uint64_t bits_per_second);
+
+/* The client takes no more refinements once its mesh has this many triangles, and goes on if the budget is raised.
+ * 0 lifts the limit. */
+SALMESH_API void salmesh_client_set_triangle_budget(salmesh_client *client, size_t triangles);
+
+typedef enum {
+    SALMESH_WAITING,     /* for the base mesh */
+    SALMESH_REFINING,    /* there is a mesh, and more is coming */
+    SALMESH_BUDGET_FULL, /* the triangle budget is reached */
+    SALMESH_BYTE_LIMIT,  /* nothing more fits in the byte limit */
+    SALMESH_COMPLETE,    /* it holds the whole model, checked against the content hash */
+    SALMESH_FAILED,
+} salmesh_state;
+
+typedef struct {
+    salmesh_state state;
+    bool view_is_sharp; /* nothing is left that would visibly improve the newest camera's view */
+    bool has_colour;
+    bool may_retry;       /* SALMESH_FAILED, but a new connection may succeed: the server was busy or stopping */
+    uint64_t bytes;       /* received, over all connections */
+    uint64_t held_bytes;  /* of the model */
+    size_t triangles;     /* 0 until the base mesh is in */
+    double progress;      /* from 0 to 1 */
+    double estimated_rms; /* the distance to the original, in 1e-4 of its diagonal */
+    double origin[3];     /* original = origin + scale * the buffers' positions, */
+    double scale;         /* which lie round zero in a box whose diagonal is about 1 */
+    double deadline;      /* when salmesh_client_send next has something, or infinity */
+} salmesh_status;
+
+SALMESH_API salmesh_status salmesh_client_status(const salmesh_client *client);
+
+typedef struct {
+    uint32_t first, count;
+} salmesh_range;
+
+/* Vertices and triangles keep their places from one update to the next, and new ones are appended. */
+typedef struct {
+    uint32_t vertex_count, triangle_count;
+    const float *positions;  /* 3 a vertex; see the status's `origin` and `scale` */
+    const float *normals;    /* 3 a vertex, of unit length */
+    const uint8_t *colours;  /* sRGB and a fourth byte for alignment, or NULL */
+    const uint32_t *indices; /* 3 a triangle, counter-clockwise */
+
+    /* What differs from the previous update, new entries included, in rising order. */
+    const salmesh_range *changed_vertices, *changed_triangles;
+    uint32_t changed_vertex_ranges, changed_triangle_ranges;
+} salmesh_buffers;
+
+/* Brings the GPU-ready buffers up to date, in time proportional to the region that changed. Call it once a frame.
+ * They are empty before the base mesh, and last until the next update. */
+SALMESH_API bool salmesh_client_update(salmesh_client *client, salmesh_buffers *buffers, salmesh_error *error);
+
+/* A mesh for files, in the original's coordinates. The same refinements give the same bits in any order. */
+typedef struct {
+    double origin[3]; /* added to every position; zero unless floats alone would lose accuracy */
+    uint32_t vertex_count, triangle_count;
+    float *positions;  /* 3 a vertex */
+    uint8_t *colours;  /* 3 a vertex, sRGB, or NULL */
+    uint32_t *indices; /* 3 a triangle */
+} salmesh_mesh;
+
+/* The mesh is the caller's: release it with salmesh_mesh_free. */
+SALMESH_API bool salmesh_client_extract(salmesh_client *client, salmesh_mesh *mesh, salmesh_error *error);
+SALMESH_API void salmesh_mesh_free(salmesh_mesh *mesh);
+
+/* All that the client holds, about `held_bytes` long, to keep for another day. It lasts until the next call that
+ * takes the client. NULL before the base mesh. */
+SALMESH_API const void *salmesh_client_save(salmesh_client *client, size_t *size);
+
+/* Loads saved bytes into a client that has not connected yet. Damaged ones are refused and leave it empty. */
+SALMESH_API bool salmesh_client_restore(salmesh_client *client, const void *bytes, size_t size, salmesh_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
