@@ -1,0 +1,9 @@
+/* Shaded pictures, for people to look at. */
+#pragma once
+
+#include "common/mesh/camera.h"
+#include "common/mesh/mesh.h"
+
+/* Lit from the camera, antialiased, on white: in the mesh's colours, or else as clay. A camera without a target looks
+ * at the centre of the mesh. Uses all cores. Free the pixels. */
+image picture_render(const mesh *m, const camera *view);
