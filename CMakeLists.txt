@@ -5,6 +5,7 @@ include(cmake/Module.cmake)
 include(cmake/Dependencies.cmake)
 
 add_subdirectory(common)
+add_subdirectory(proto)
 add_subdirectory(server)
 add_subdirectory(tools)
 

@@ -1,0 +1,1 @@
+salmesh_module(proto salmesh_mesh)

@@ -1,0 +1,107 @@
+/* The first byte of a reply is a code. Most codes stand for an increment's skip and size, or for part of them; the
+ * last few name the other kinds. */
+#include "proto/reply.h"
+
+#include "common/codec/decoder.h"
+
+/* The increments that take one and two bytes of header. Wider ranges of one leave fewer codes for the other. */
+enum { TINY_SKIPS = 2, TINY_SIZES = 96, SHORT_SKIPS = 32, SHORT_SIZES = 384 };
+enum {
+    FIRST_SHORT_CODE = TINY_SKIPS * TINY_SIZES,
+    FIRST_NAMED_CODE = FIRST_SHORT_CODE + SHORT_SKIPS * SHORT_SIZES / 256,
+};
+_Static_assert(FIRST_NAMED_CODE == 0xF0, "named kinds keep their codes, so that any version can read a refusal");
+
+enum { LISTING_MAX_BYTES = 1 << 26 };
+
+typedef enum { NO_VALUE, VARINT_VALUE, HASH_VALUE } value_form;
+
+static const struct {
+    value_form value;
+    uint32_t max_size; /* 0 for a kind without a body */
+} layouts[REPLY_KIND_COUNT] = {
+    [REPLY_INCREMENT] = {VARINT_VALUE, SEGMENT_MAX_BYTES},
+    [REPLY_HEAD] = {NO_VALUE, HEAD_MAX_BYTES},
+    [REPLY_VIEW] = {VARINT_VALUE, 0},
+    [REPLY_COMPLETE] = {HASH_VALUE, 0},
+    [REPLY_REFUSAL] = {VARINT_VALUE, REPLY_MAX_TEXT},
+    [REPLY_CATALOGUE] = {NO_VALUE, LISTING_MAX_BYTES},
+    [REPLY_OVERLAY] = {VARINT_VALUE, LISTING_MAX_BYTES},
+};
+
+size_t reply_header(const reply *message, uint8_t header[REPLY_MAX_HEADER]) {
+    bool is_increment = message->kind == REPLY_INCREMENT;
+    if (is_increment && message->value < TINY_SKIPS && message->size < TINY_SIZES) {
+        header[0] = (uint8_t)(message->value * TINY_SIZES + message->size);
+        return 1;
+    }
+    if (is_increment && message->value < SHORT_SKIPS && message->size < SHORT_SIZES) {
+        uint64_t pair = message->value * SHORT_SIZES + message->size;
+        header[0] = (uint8_t)(FIRST_SHORT_CODE + (pair >> 8));
+        header[1] = (uint8_t)pair;
+        return 2;
+    }
+    byte_buffer out = {.items = header, .capacity = REPLY_MAX_HEADER};
+    put_unsigned(&out, FIRST_NAMED_CODE + message->kind, 1);
+    if (layouts[message->kind].value == VARINT_VALUE) put_varint(&out, message->value);
+    if (layouts[message->kind].value == HASH_VALUE) put_unsigned(&out, message->value, 8);
+    if (layouts[message->kind].max_size) put_varint(&out, message->size);
+    return out.count;
+}
+
+void reply_write(byte_buffer *out, const reply *message) {
+    uint8_t header[REPLY_MAX_HEADER];
+    put_bytes(out, header, reply_header(message, header));
+    put_bytes(out, message->body, message->size);
+}
+
+static read_status get_header(byte_reader *in, reply *out, failure *why) {
+    if (!bytes_left(in)) return READ_STARVED;
+    unsigned code = *in->next++;
+    if (code < FIRST_SHORT_CODE) {
+        *out = (reply){.kind = REPLY_INCREMENT, .value = code / TINY_SIZES, .size = code % TINY_SIZES};
+        return READ_MESSAGE;
+    }
+    if (code < FIRST_NAMED_CODE) {
+        if (!bytes_left(in)) return READ_STARVED;
+        unsigned pair = (code - FIRST_SHORT_CODE) << 8 | *in->next++;
+        *out = (reply){.kind = REPLY_INCREMENT, .value = pair / SHORT_SIZES, .size = pair % SHORT_SIZES};
+        return READ_MESSAGE;
+    }
+    if (code >= FIRST_NAMED_CODE + REPLY_KIND_COUNT) {
+        failure_set(why, "the server sent a message of the unknown kind %u", code);
+        return READ_FAILED;
+    }
+    *out = (reply){.kind = (reply_kind)(code - FIRST_NAMED_CODE)};
+    if (layouts[out->kind].value == VARINT_VALUE) out->value = get_varint(in);
+    if (layouts[out->kind].value == HASH_VALUE) out->value = get_unsigned(in, 8);
+    uint64_t size = layouts[out->kind].max_size ? get_varint(in) : 0;
+    if (in->failed) return READ_STARVED;
+    if (size > layouts[out->kind].max_size || (layouts[out->kind].value == VARINT_VALUE && out->value > UINT32_MAX)) {
+        failure_set(why, "the server sent a message that is past the protocol's limits");
+        return READ_FAILED;
+    }
+    out->size = (size_t)size;
+    return READ_MESSAGE;
+}
+
+static read_status measure_reply(byte_reader in, size_t *length, failure *why) {
+    size_t available = bytes_left(&in);
+    reply message;
+    read_status status = get_header(&in, &message, why);
+    if (status == READ_MESSAGE) *length = available - bytes_left(&in) + message.size;
+    return status;
+}
+
+read_status reply_read(framer *f, byte_reader *in, reply *out, failure *why) {
+    byte_reader message;
+    read_status status = framer_next(f, in, measure_reply, &message, why);
+    if (status != READ_MESSAGE) return status;
+    status = get_header(&message, out, why);
+    out->body = message.next;
+    return status;
+}
+
+bool reply_can_open(uint8_t first_byte) {
+    return first_byte > FIRST_NAMED_CODE && first_byte < FIRST_NAMED_CODE + REPLY_KIND_COUNT;
+}
