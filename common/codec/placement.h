@@ -3,6 +3,7 @@
 #pragma once
 
 #include "common/base/vec3.h"
+#include "common/codec/range_coder.h"
 
 typedef struct {
     double origin[3], scale;
@@ -10,6 +11,9 @@ typedef struct {
 
 /* Rounds to values that take few bytes to send. */
 placement placement_fit(const double low[3], const double high[3]);
+
+/* Encodes a result of placement_fit, or decodes one. False when it is out of range. */
+bool placement_code(range_coder *coder, placement *p);
 
 static inline vec3 placement_to_model(const placement *p, const double original[3]) {
     return (vec3){(float)((original[0] - p->origin[0]) / p->scale), (float)((original[1] - p->origin[1]) / p->scale),

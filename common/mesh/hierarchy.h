@@ -13,7 +13,7 @@
 #include "common/mesh/base_mesh.h"
 #include "common/mesh/mesh.h"
 
-enum { HIERARCHY_MAX_LEVEL = 12, CENTRE_CHILD = 3 };
+enum { HIERARCHY_MAX_LEVEL = 12, HIERARCHY_MAX_SMOOTH_VALENCE = 64, CENTRE_CHILD = 3 };
 
 typedef enum {
     POINT_SMOOTH,
@@ -95,3 +95,25 @@ static inline uint32_t hierarchy_corner_vertex(const hierarchy *h, uint32_t face
 
 /* How many places a face of this level covers. */
 static inline uint32_t hierarchy_span(const hierarchy *h, unsigned level) { return 1u << 2 * (h->max_level - level); }
+
+/* NO_INDEX while the edge is whole. */
+static inline uint32_t hierarchy_midpoint_vertex(const hierarchy *h, uint32_t edge) {
+    uint32_t midpoint = h->edges.items[edge].midpoint;
+    return midpoint == NO_INDEX ? NO_INDEX : h->points.items[midpoint].vertex;
+}
+
+static inline unsigned next_corner(unsigned corner) { return corner == 2 ? 0 : corner + 1; }
+
+/* Which of the face's three edges this is. */
+static inline unsigned face_side_of(const hierarchy_face *face, uint32_t edge) {
+    return (face->edges[1] == edge) + 2 * (face->edges[2] == edge);
+}
+
+static inline bool edge_is_sharp(const hierarchy_edge *edge) { return edge->is_boundary || edge->is_crease; }
+
+/* Appends to the ring that is being built, in room already reserved. */
+static inline void hierarchy_add_spoke(hierarchy *h, uint32_t point, hierarchy_spoke spoke) {
+    hierarchy_edge *edge = &h->edges.items[spoke.edge];
+    edge->slots[edge->ends[0] != point] = (uint8_t)h->points.items[point].valence++;
+    h->spokes.items[h->spokes.count++] = spoke;
+}
