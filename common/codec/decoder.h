@@ -37,7 +37,7 @@ bool decoder_complete(const decoder *d, channel kind);
 size_t decoder_triangles(const decoder *d);
 
 /* The distance to the original, in 1e-4 of the diagonal, judged from the decoded data alone. */
-double decoder_estimated_rms(const decoder *d);
+double decoder_estimated_rms(decoder *d);
 
 const placement *decoder_placement(const decoder *d);
 
@@ -53,3 +53,15 @@ void decoder_rewind(decoder *d);
 /* The mesh down to `level` (HIERARCHY_MAX_LEVEL for all), in the original's coordinates, with vertex colours once any
  * have come. The same segments give the same bits in any order. Free it with mesh_free. */
 bool decoder_extract(decoder *d, unsigned level, mesh *out, failure *why);
+
+/* For live buffers. Brings positions and colours up to date, in time that follows what has come since the last call.
+ * `*changed` lists the vertices that are new or different since then, some twice, until the next call. */
+bool decoder_update(decoder *d, const index_array **changed, failure *why);
+
+/* These hold after decoder_update, until the next increment. Positions are in model space. */
+const hierarchy *decoder_hierarchy(const decoder *d);
+vec3 decoder_position(const decoder *d, uint32_t vertex);
+rgb decoder_colour(const decoder *d, uint32_t vertex);
+
+/* True once a colour segment has come. */
+bool decoder_shows_colour(const decoder *d);

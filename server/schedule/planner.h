@@ -22,3 +22,10 @@ void planner_free(planner *p);
 /* Writes a rank for each segment; higher goes sooner. `view` may be NULL. Without a camera it only copies a stored
  * plan. Any number of threads may call it at once, and the same arguments always give the same ranks. */
 void planner_rank(planner *p, const policy *order, const camera *view, uint8_t *ranks);
+
+/* The proxy is the model sampled at one level; its faces are in depth-first order. */
+unsigned planner_proxy_level(const planner *p);
+size_t planner_proxy_faces(const planner *p);
+
+/* Writes the saliency of each proxy face, from 0 to 255. `view` may be NULL. */
+void planner_saliency(planner *p, const camera *view, uint8_t *out);

@@ -1,0 +1,61 @@
+/* Turns a fitted hierarchy into segments and a model file. All lengths are in model space. */
+#pragma once
+
+#include "common/codec/colour_space.h"
+#include "common/codec/placement.h"
+#include "common/mesh/wavelet.h"
+
+/* A base mesh as the decoder will number it, with its code. Build the hierarchy on `base`. */
+typedef struct {
+    base_mesh base;
+    byte_buffer bytes;
+    range_coder coder;
+} coded_base;
+
+/* Takes over `base`. `corner_sources` is as for base_encode. Free the result either way. */
+bool coded_base_create(coded_base *out, base_mesh *base, uint32_t *corner_sources, failure *why);
+void coded_base_free(coded_base *coded);
+
+typedef struct {
+    const wavelet *details; /* after wavelet_analyse; vertices past its end have none. NULL for no colour */
+    float error;            /* the rms that quantisation may add. Colour is in the units of colour_from_rgb */
+} channel_input;
+
+typedef struct {
+    const coded_base *base;
+    const hierarchy *surface;
+    channel_input channels[CHANNEL_COUNT];
+    const float *saliency; /* from 0 to 1 for each vertex of `surface`, or NULL for the random walk */
+} encode_input;
+
+typedef struct encoding encoding;
+
+/* Changes nothing in `input`, which must outlive the result. */
+encoding *encode(const encode_input *input, failure *why);
+void encoding_free(encoding *coded);
+
+/* The head and all segments. */
+size_t encoding_bytes(const encoding *coded);
+
+/* The mesh that a client ends with, in model space. It leaves out splits that make no visible difference. */
+void encoding_mesh(encoding *coded, mesh *out);
+
+typedef struct {
+    placement where;
+    double low[3], high[3]; /* the original's box */
+    double rms, hausdorff;  /* of encoding_mesh, in 1e-4 of the diagonal */
+} model_facts;
+
+bool encoding_write(const encoding *coded, const model_facts *facts, byte_buffer *file, failure *why);
+
+/* What is left of the details after so many bytes, the base's included. Add the fit's own error in quadrature. */
+typedef struct {
+    float bytes;
+    float rms;        /* of position */
+    float normal_rms; /* in radians; about 0.09 at 30 dB */
+} rate_point;
+
+enum { RATE_CURVE_POINTS = 128 };
+
+/* A quick curve for comparing remeshes: the shape as one stream, stopped past `max_bytes`. Returns its length. */
+size_t encode_rate_curve(const encode_input *input, size_t max_bytes, rate_point curve[RATE_CURVE_POINTS]);
