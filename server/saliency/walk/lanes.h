@@ -1,0 +1,32 @@
+/* Sixteen values at a time. The width is the same on every CPU, so sums keep their order and results their bits. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { LANES = 16 };
+
+typedef float float_lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef int32_t int_lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+typedef uint32_t bit_lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
+
+#define LANES_AT(floats) (*(float_lanes *)(floats))
+
+/* Builds a static function once for each instruction set; the loader picks one. */
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
+#define VECTOR_KERNEL __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define VECTOR_KERNEL
+#endif
+
+/* Arrays of per-face values are this long, and zero past the last face. */
+static inline size_t whole_lanes(size_t count) { return (count + LANES - 1) / LANES * LANES; }
+
+static inline double lanes_sum(const float_lanes *lanes) {
+    double sum = 0;
+    for (int lane = 0; lane < LANES; lane++) sum += (*lanes)[lane];
+    return sum;
+}
+
+/* `size` is a multiple of LANES. */
+double lanes_dot(const float *a, const float *b, size_t size);
