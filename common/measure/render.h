@@ -4,25 +4,16 @@
 #include "common/measure/surface.h"
 #include "common/mesh/camera.h"
 
-/* The camera in a surface's frame. One without a target looks at the frame's origin. */
-typedef struct {
-    vec3 eye;
-    camera_axes axes;
-    uint32_t width, height;
-} viewpoint;
-
-viewpoint viewpoint_of(const surface *s, const camera *view);
-
-/* The ray through a place in the picture, given in pixels from its top left corner. It is not of unit length. */
-static inline vec3 viewpoint_ray(const viewpoint *from, float x, float y) {
-    const camera_axes *axes = &from->axes;
-    vec3 across = vec3_scale(axes->right, (2 * x / (float)from->width - 1) * axes->half_width);
-    vec3 offset = vec3_add_scaled(across, axes->up, (1 - 2 * y / (float)from->height) * axes->half_height);
-    return vec3_add(axes->forward, offset);
-}
-
 /* Unit vertex normals, weighted by area. Vertices at one position share theirs, so seams do not show. Free it. */
 vec3 *render_vertex_normals(const surface *s);
+
+/* Casts a ray through the centre of each pixel, and calls `visit` for those that hit, from several threads. Square
+ * blocks of RENDER_BLOCK pixels a side go to one thread each. A camera without a target looks at the frame's origin.
+ * `normal` is the blend of `vertex_normals`, of unit length and turned toward the eye. */
+enum { RENDER_BLOCK = 4 };
+typedef void pixel_visitor(void *context, uint32_t x, uint32_t y, surface_point hit, vec3 normal);
+void render_pixels(const surface *s, const vec3 *vertex_normals, const camera *view, pixel_visitor *visit,
+                   void *context);
 
 /* One sample at the centre of each pixel, the top row first. */
 typedef struct {

@@ -4,7 +4,7 @@
 
 #include "common/base/failure.h"
 
-/* 256kbit, 1.5Mbit/s, 64kbps, 32kB/s, or bare bits a second. A kilobit is 1000 bits. Gives BYTES a second. */
+/* 256kbit, 1.5Mbit/s, 64kbps, 32kB/s (a capital B is bytes), or bare bits a second. Gives BYTES a second. */
 bool parse_rate(const char *text, double *bytes_per_second, failure *why);
 
 /* 150ms, 2.5s, 1min, 2h, or bare seconds. */

@@ -1,0 +1,1 @@
+salmesh_module(camera salmesh_mesh salmesh_system PkgConfig::cjson)

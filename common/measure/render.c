@@ -1,0 +1,179 @@
+#include "common/measure/render.h"
+
+#include "common/base/random.h"
+#include "common/measure/colour.h"
+#include "common/system/memory.h"
+#include "common/system/parallel.h"
+
+#include <string.h>
+
+_Static_assert(RENDER_BLOCK *RENDER_BLOCK == SURFACE_BUNDLE, "a block is one bundle of rays");
+
+/* Embree's rays must start within about 1e18 of the origin. From this far, nothing covers a pixel anyway. */
+static const float FARTHEST_EYE = 1e15f;
+
+/* Normals */
+
+static uint64_t hash_position(vec3 p) {
+    float same_zeros[3] = {p.x + 0.0f, p.y + 0.0f, p.z + 0.0f};
+    uint32_t bits[3];
+    memcpy(bits, same_zeros, sizeof bits);
+    uint64_t state = (uint64_t)bits[0] << 32 | bits[1];
+    state = random_next(&state) ^ bits[2];
+    return random_next(&state);
+}
+
+/* For each vertex, the first one at its position. */
+static uint32_t *first_at_position(const mesh *m) {
+    size_t mask = 1;
+    while (mask < 2 * (size_t)m->vertex_count) mask = 2 * mask + 1;
+    uint32_t *slots = allocate(mask + 1, sizeof *slots), *first = allocate(m->vertex_count, sizeof *first);
+    memset(slots, 0xff, (mask + 1) * sizeof *slots);
+    for (uint32_t v = 0; v < m->vertex_count; v++) {
+        vec3 p = m->positions[v];
+        size_t slot = hash_position(p) & mask;
+        for (; slots[slot] != NO_INDEX; slot = (slot + 1) & mask) {
+            vec3 q = m->positions[slots[slot]];
+            if (p.x == q.x && p.y == q.y && p.z == q.z) break;
+        }
+        if (slots[slot] == NO_INDEX) slots[slot] = v;
+        first[v] = slots[slot];
+    }
+    free(slots);
+    return first;
+}
+
+vec3 *render_vertex_normals(const surface *s) {
+    const mesh *m = s->source;
+    uint32_t *first = first_at_position(m);
+    vec3 *normals = allocate(m->vertex_count, sizeof *normals);
+    for (uint32_t f = 0; f < m->face_count; f++) {
+        vec3 normal = surface_area_normal(s, f);
+        for (int k = 0; k < 3; k++) {
+            vec3 *sum = &normals[first[m->faces[f][k]]];
+            *sum = vec3_add(*sum, normal);
+        }
+    }
+    for (uint32_t v = 0; v < m->vertex_count; v++)
+        normals[v] = first[v] == v ? vec3_unit(normals[v]) : normals[first[v]];
+    free(first);
+    return normals;
+}
+
+/* Rays */
+
+typedef struct {
+    const surface *of;
+    const vec3 *vertex_normals;
+    vec3 eye;
+    camera_axes axes;
+    uint32_t width, height;
+    pixel_visitor *visit;
+    void *context;
+} exposure;
+
+static vec3 ray_through(const exposure *shot, uint32_t x, uint32_t y) {
+    const camera_axes *axes = &shot->axes;
+    float right = ((float)(2 * x + 1) / (float)shot->width - 1) * axes->half_width;
+    float up = (1 - (float)(2 * y + 1) / (float)shot->height) * axes->half_height;
+    return vec3_add_scaled(vec3_add_scaled(axes->forward, axes->right, right), axes->up, up);
+}
+
+static void expose_block(const exposure *shot, uint32_t left, uint32_t top) {
+    vec3 rays[SURFACE_BUNDLE];
+    surface_point hits[SURFACE_BUNDLE];
+    for (uint32_t i = 0; i < SURFACE_BUNDLE; i++)
+        rays[i] = ray_through(shot, left + i % RENDER_BLOCK, top + i / RENDER_BLOCK);
+    surface_cast_bundle(shot->of, shot->eye, rays, hits);
+    for (uint32_t i = 0; i < SURFACE_BUNDLE; i++) {
+        uint32_t x = left + i % RENDER_BLOCK, y = top + i / RENDER_BLOCK;
+        if (hits[i].face == NO_INDEX || x >= shot->width || y >= shot->height) continue;
+        vec3 normal = vec3_unit(surface_blend(shot->of->source, shot->vertex_normals, hits[i]));
+        bool from_behind = vec3_dot(surface_area_normal(shot->of, hits[i].face), rays[i]) > 0;
+        shot->visit(shot->context, x, y, hits[i], from_behind ? vec3_scale(normal, -1) : normal);
+    }
+}
+
+static void expose_rows(void *context, size_t begin, size_t end) {
+    const exposure *shot = context;
+    for (size_t top = begin; top < end; top += RENDER_BLOCK)
+        for (uint32_t left = 0; left < shot->width; left += RENDER_BLOCK) expose_block(shot, left, (uint32_t)top);
+}
+
+void render_pixels(const surface *s, const vec3 *vertex_normals, const camera *view, pixel_visitor *visit,
+                   void *context) {
+    vec3 eye = placement_to_model(&s->frame, view->eye);
+    if (!(vec3_length(eye) < FARTHEST_EYE)) return;
+    exposure shot = {s,           vertex_normals, eye,   camera_orient(view, s->frame.origin),
+                     view->width, view->height,   visit, context};
+    parallel_for(view->height, (size_t)4 * RENDER_BLOCK, expose_rows, &shot);
+}
+
+/* Sights */
+
+typedef struct {
+    const mesh *of;
+    sight *into;
+} sight_job;
+
+static void record_pixel(void *context, uint32_t x, uint32_t y, surface_point hit, vec3 normal) {
+    const sight_job *job = context;
+    size_t pixel = (size_t)y * job->into->width + x;
+    job->into->hits[pixel] = hit;
+    job->into->normals[pixel] = normal;
+    if (job->into->colours) job->into->colours[pixel] = rgb_from_vec3(mesh_colour_at(job->of, hit));
+}
+
+static size_t pixel_count(const sight *seen) { return (size_t)seen->width * seen->height; }
+
+sight sight_render(const surface *s, const vec3 *vertex_normals, const camera *view) {
+    sight seen = {.width = view->width, .height = view->height};
+    size_t pixels = pixel_count(&seen);
+    seen.hits = allocate(pixels, sizeof *seen.hits);
+    seen.normals = allocate(pixels, sizeof *seen.normals);
+    if (mesh_has_colour(s->source)) seen.colours = allocate(pixels, sizeof *seen.colours);
+    for (size_t i = 0; i < pixels; i++) seen.hits[i].face = NO_INDEX;
+    render_pixels(s, vertex_normals, view, record_pixel, &(sight_job){s->source, &seen});
+    return seen;
+}
+
+void sight_free(sight *seen) {
+    free(seen->hits);
+    free(seen->normals);
+    free(seen->colours);
+    *seen = (sight){0};
+}
+
+static double decibels(double peak, double squared_error) {
+    return squared_error > 0 ? fmin(PSNR_MAX, 10 * log10(peak * peak / squared_error)) : PSNR_MAX;
+}
+
+double normal_psnr(double squared_error) { return decibels(2, squared_error); }
+
+double sight_normal_error(const sight *expected, const sight *seen, const float *weights) {
+    double squares = 0, covered = 0;
+    for (size_t i = 0; i < pixel_count(expected); i++) {
+        if (expected->hits[i].face == NO_INDEX && seen->hits[i].face == NO_INDEX) continue;
+        vec3 error = vec3_sub(expected->normals[i], seen->normals[i]);
+        double weight = weights ? weights[i] : 1;
+        squares += weight * vec3_dot(error, error);
+        covered += weight;
+    }
+    return covered > 0 ? squares / (3 * covered) : 0;
+}
+
+double sight_colour_psnr(const sight *expected, const sight *seen) {
+    if (!expected->colours) return NAN;
+    size_t squares = 0, shared = 0, wanted = 0;
+    for (size_t i = 0; i < pixel_count(expected); i++) {
+        if (expected->hits[i].face == NO_INDEX) continue;
+        wanted++;
+        if (seen->hits[i].face == NO_INDEX) continue;
+        rgb a = expected->colours[i], b = seen->colours ? seen->colours[i] : (rgb){255, 255, 255};
+        int red = a.r - b.r, green = a.g - b.g, blue = a.b - b.b;
+        squares += (unsigned)(red * red + green * green + blue * blue);
+        shared++;
+    }
+    if (!shared) return wanted ? 0 : PSNR_MAX;
+    return decibels(255, (double)squares / (3 * (double)shared));
+}

@@ -1,0 +1,1 @@
+salmesh_module(text salmesh_system)
