@@ -80,3 +80,10 @@ mesh shape_sheet(uint32_t cells, float relief) {
         }
     return m;
 }
+
+void shape_roughen(mesh *m, float relief) {
+    for (vec3 *p = m->positions; p < m->positions + m->vertex_count; p++) {
+        vec3 shift = {relief_at((vec3){p->y, p->z, p->x}), relief_at((vec3){p->z, p->x, p->y}), relief_at(*p)};
+        *p = vec3_add_scaled(*p, shift, relief);
+    }
+}

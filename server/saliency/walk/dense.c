@@ -43,7 +43,8 @@ void dense_walk(const graph *g, const uint32_t *nodes, uint32_t count, const flo
     float *is_node = scratch, *found = is_node + size, *features = found + size;
     graph visible = graph_subset(g, nodes, count, features);
     for (size_t i = 0; i < size; i++) is_node[i] = found[i] = i < count ? 1 : 0;
-    for (uint32_t i = 0; i < count; i++) graph_row(&visible, PULL)[i] += (float)(visibility[nodes[i]] / kappa_visibility);
+    for (uint32_t i = 0; i < count; i++)
+        graph_row(&visible, PULL)[i] += (float)(visibility[nodes[i]] / kappa_visibility);
 
     markov_chain chain = {multiply, &visible, is_node, size, TOLERANCE};
     find_stationary(&chain, found, features + FEATURE_COUNT * size);

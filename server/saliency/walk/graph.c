@@ -36,7 +36,8 @@ static double find_curvatures(const level_mesh *level, unit_normal *normals, flo
 
 static void find_histogram(graph *g, uint32_t face, const double *angles, unsigned count, double reference) {
     unsigned bins[HISTOGRAM_BINS] = {!count};
-    for (unsigned i = 0; i < count; i++) bins[(int)fmin(angles[i] / (reference / HISTOGRAM_BINS), HISTOGRAM_BINS - 1)]++;
+    for (unsigned i = 0; i < count; i++)
+        bins[(int)fmin(angles[i] / (reference / HISTOGRAM_BINS), HISTOGRAM_BINS - 1)]++;
     for (int bin = 0; bin < HISTOGRAM_BINS; bin++)
         graph_row(g, bin)[face] = sqrtf((float)bins[bin] / (float)(count ? count : 1));
 }
@@ -102,8 +103,7 @@ VECTOR_KERNEL static void weigh(const float *restrict features, size_t stride, c
     }
 }
 
-void graph_weights(const graph *g, const float node[FEATURE_COUNT], edge_direction direction, size_t begin,
-                   size_t end, float *weights) {
-    weigh(g->features + begin, whole_lanes(g->count), node, (float)direction, g->overlap_power, end - begin,
-          weights);
+void graph_weights(const graph *g, const float node[FEATURE_COUNT], edge_direction direction, size_t begin, size_t end,
+                   float *weights) {
+    weigh(g->features + begin, whole_lanes(g->count), node, (float)direction, g->overlap_power, end - begin, weights);
 }

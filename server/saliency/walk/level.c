@@ -7,7 +7,7 @@ static void find_corners_and_centres(level_mesh *level, const uniform_mesh *surf
     const mesh *finest = level->finest;
     uint32_t span = 1u << 2 * (surface->levels - number);
     for (uint32_t face = 0; face < level->face_count; face++) {
-        uint32_t (*descendants)[3] = finest->faces + (size_t)face * span;
+        uint32_t(*descendants)[3] = finest->faces + (size_t)face * span;
         for (unsigned k = 0; k < 3; k++) level->corners[face][k] = level_corner(surface, number, face, k);
         double x = 0, y = 0, z = 0, count = 3.0 * span;
         for (uint32_t i = 0; i < span; i++)

@@ -185,7 +185,8 @@ static void average_fans(const level_mesh *faces, const float *saliency, double 
         double sum = 0, total = 0;
         for (uint32_t i = faces->fan_starts[v]; i < faces->fan_starts[v + 1]; i++) {
             uint32_t face = faces->fans[i];
-            double closeness = level_closeness(faces, faces->finest->positions[v], faces->centres[face], kappa_distance);
+            double closeness =
+                level_closeness(faces, faces->finest->positions[v], faces->centres[face], kappa_distance);
             sum += closeness * saliency[face], total += closeness;
         }
         out[v] = total > 0 ? (float)(sum / total) : 0; /* (15) */
@@ -196,7 +197,9 @@ static void interpolate_midpoints(const uniform_mesh *surface, unsigned level, f
     for (uint32_t face = 0; face < surface->base_faces << 2 * level; face++)
         for (unsigned k = 0; k < 3; k++)
             values[level_corner(surface, level + 1, 4 * face + CENTRE_CHILD, k)] =
-                (values[level_corner(surface, level, face, k)] + values[level_corner(surface, level, face, (k + 1) % 3)]) / 2;
+                (values[level_corner(surface, level, face, k)] +
+                 values[level_corner(surface, level, face, (k + 1) % 3)]) /
+                2;
 }
 
 bool walk_vertex_saliency(const walk *w, const walk_maps *maps, const uniform_mesh *surface, unsigned level,
