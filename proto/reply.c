@@ -14,14 +14,15 @@ _Static_assert(FIRST_NAMED_CODE == 0xF0, "named kinds keep their codes, so that 
 
 enum { LISTING_MAX_BYTES = 1 << 26 };
 
-typedef enum { NO_VALUE, VARINT_VALUE, HASH_VALUE } value_form;
+typedef enum { NO_VALUE, BYTE_VALUE, VARINT_VALUE, HASH_VALUE } value_form;
 
 static const struct {
     value_form value;
     uint32_t max_size; /* 0 for a kind without a body */
 } layouts[REPLY_KIND_COUNT] = {
     [REPLY_INCREMENT] = {VARINT_VALUE, SEGMENT_MAX_BYTES},
-    [REPLY_HEAD] = {NO_VALUE, HEAD_MAX_BYTES},
+    [REPLY_HEAD] = {BYTE_VALUE, HEAD_MAX_BYTES},
+    [REPLY_RESUMED] = {BYTE_VALUE, 0},
     [REPLY_VIEW] = {VARINT_VALUE, 0},
     [REPLY_COMPLETE] = {HASH_VALUE, 0},
     [REPLY_REFUSAL] = {VARINT_VALUE, REPLY_MAX_TEXT},
@@ -43,6 +44,7 @@ size_t reply_header(const reply *message, uint8_t header[REPLY_MAX_HEADER]) {
     }
     byte_buffer out = {.items = header, .capacity = REPLY_MAX_HEADER};
     put_unsigned(&out, FIRST_NAMED_CODE + message->kind, 1);
+    if (layouts[message->kind].value == BYTE_VALUE) put_unsigned(&out, message->value, 1);
     if (layouts[message->kind].value == VARINT_VALUE) put_varint(&out, message->value);
     if (layouts[message->kind].value == HASH_VALUE) put_unsigned(&out, message->value, 8);
     if (layouts[message->kind].max_size) put_varint(&out, message->size);
@@ -73,6 +75,7 @@ static read_status get_header(byte_reader *in, reply *out, failure *why) {
         return READ_FAILED;
     }
     *out = (reply){.kind = (reply_kind)(code - FIRST_NAMED_CODE)};
+    if (layouts[out->kind].value == BYTE_VALUE) out->value = get_unsigned(in, 1);
     if (layouts[out->kind].value == VARINT_VALUE) out->value = get_varint(in);
     if (layouts[out->kind].value == HASH_VALUE) out->value = get_unsigned(in, 8);
     uint64_t size = layouts[out->kind].max_size ? get_varint(in) : 0;

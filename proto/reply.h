@@ -9,8 +9,8 @@
 
 typedef enum {
     REPLY_INCREMENT, /* `value` is the skip, and the body is the segment */
-    REPLY_HEAD,      /* the body is for decoder_open */
-    REPLY_RESUMED,
+    REPLY_HEAD,      /* the body is for decoder_open; `value` is 8 log2 of the model's bytes, to show progress by */
+    REPLY_RESUMED,   /* `value` as for the head */
     REPLY_VIEW,      /* what follows answers the camera or policy whose serial is `value`; not sent for the hello's */
     REPLY_SHARP,     /* nothing is left that would visibly improve the current view */
     REPLY_COMPLETE,  /* `value` is what decoder_held_hash must give */
