@@ -1,0 +1,1 @@
+salmesh_module(colour salmesh_measure salmesh_system)
