@@ -7,6 +7,7 @@ include(cmake/Dependencies.cmake)
 add_subdirectory(common)
 add_subdirectory(proto)
 add_subdirectory(server)
+add_subdirectory(client)
 add_subdirectory(tools)
 
 option(SALMESH_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})

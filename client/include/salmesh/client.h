@@ -67,8 +67,8 @@ SALMESH_API bool salmesh_client_set_policy(salmesh_client *client, const char *p
 /* 0 lifts the limit. */
 SALMESH_API void salmesh_client_set_rate(salmesh_client *client, uint64_t bits_per_second);
 
-/* The client takes no more refinements once its mesh has this many triangles, and goes on if the budget is raised.
- * 0 lifts the limit. */
+/* The stream pauses before the refinement that would pass this many triangles, and goes on if the budget is raised.
+ * Only the base mesh can exceed it. Reaching or lowering it decodes what is held once more. 0 lifts the limit. */
 SALMESH_API void salmesh_client_set_triangle_budget(salmesh_client *client, size_t triangles);
 
 typedef enum {
@@ -84,15 +84,16 @@ typedef struct {
     salmesh_state state;
     bool view_is_sharp; /* nothing is left that would visibly improve the newest camera's view */
     bool has_colour;
-    bool may_retry;       /* SALMESH_FAILED, but a new connection may succeed: the server was busy or stopping */
-    uint64_t bytes;       /* received, over all connections */
-    uint64_t held_bytes;  /* of the model */
-    size_t triangles;     /* 0 until the base mesh is in */
-    double progress;      /* from 0 to 1 */
-    double estimated_rms; /* the distance to the original, in 1e-4 of its diagonal */
-    double origin[3];     /* original = origin + scale * the buffers' positions, */
-    double scale;         /* which lie round zero in a box whose diagonal is about 1 */
-    double deadline;      /* when salmesh_client_send next has something, or infinity */
+    bool may_retry;         /* SALMESH_FAILED, but a new connection may succeed: the server was busy or stopping */
+    uint64_t bytes;         /* received, over all connections */
+    uint64_t held_bytes;    /* of the model */
+    uint32_t saliency_maps; /* how many have come */
+    size_t triangles;       /* 0 until the base mesh is in */
+    double progress;        /* from 0 to 1 */
+    double estimated_rms;   /* the distance to the original, in 1e-4 of its diagonal */
+    double origin[3];       /* original = origin + scale * the buffers' positions, */
+    double scale;           /* which lie round zero in a box whose diagonal is about 1 */
+    double deadline;        /* when salmesh_client_send next has something, or infinity */
 } salmesh_status;
 
 SALMESH_API salmesh_status salmesh_client_status(const salmesh_client *client);
@@ -101,7 +102,8 @@ typedef struct {
     uint32_t first, count;
 } salmesh_range;
 
-/* Vertices and triangles keep their places from one update to the next, and new ones are appended. */
+/* Vertices and triangles keep their places from one update to the next, and new ones are appended. The counts fall
+ * only when the model has changed on the server or the budget is lowered; then every entry is listed as changed. */
 typedef struct {
     uint32_t vertex_count, triangle_count;
     const float *positions;  /* 3 a vertex; see the status's `origin` and `scale` */
@@ -117,6 +119,12 @@ typedef struct {
 /* Brings the GPU-ready buffers up to date, in time proportional to the region that changed. Call it once a frame.
  * They are empty before the base mesh, and last until the next update. */
 SALMESH_API bool salmesh_client_update(salmesh_client *client, salmesh_buffers *buffers, salmesh_error *error);
+
+/* Asks the server once for the saliency under the current camera and policy. */
+SALMESH_API void salmesh_client_request_saliency(salmesh_client *client);
+
+/* Writes the newest map, from 0 to 255, for each vertex of the last update. False until one has come. */
+SALMESH_API bool salmesh_client_saliency(const salmesh_client *client, uint8_t *values);
 
 /* A mesh for files, in the original's coordinates. The same refinements give the same bits in any order. */
 typedef struct {

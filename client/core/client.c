@@ -1,0 +1,164 @@
+/* The public interface: checks its callers' input, and joins the session to the live buffers. */
+#include "client/core/live_mesh.h"
+#include "client/core/overlay.h"
+#include "client/core/public_error.h"
+#include "client/core/session.h"
+
+#define DEFAULT_MEMORY_LIMIT ((size_t)1 << (SIZE_MAX > UINT32_MAX ? 32 : 30))
+
+struct salmesh_client {
+    client_session session;
+    live_mesh live;
+    uint32_t live_generation; /* of the decoder that `live` follows */
+    byte_buffer saved;
+};
+
+static bool copy_name(char name[REQUEST_MAX_NAME + 1], const char *text, const char *what, failure *why) {
+    if (!text) text = "";
+    size_t length = strlen(text);
+    if (length > REQUEST_MAX_NAME) return FAIL(why, "the %s is longer than %d bytes", what, REQUEST_MAX_NAME);
+    memcpy(name, text, length + 1);
+    return true;
+}
+
+static bool copy_camera(request *wishes, const salmesh_camera *given, failure *why) {
+    camera view = CAMERA_DEFAULTS;
+    memcpy(view.eye, given->eye, sizeof view.eye);
+    memcpy(view.target, given->target, sizeof view.target);
+    view.has_target = given->has_target;
+    if (given->up[0] != 0 || given->up[1] != 0 || given->up[2] != 0) memcpy(view.up, given->up, sizeof view.up);
+    if (given->fov != 0) view.fov = given->fov;
+    if (given->width) view.width = given->width;
+    if (given->height) view.height = given->height;
+    if (!camera_check(&view, why)) return false;
+    wishes->view = view;
+    wishes->has_view = true;
+    return true;
+}
+
+static uint64_t bytes_a_second(uint64_t bits) { return bits / 8 + (bits % 8 != 0); }
+
+static bool take_settings(client_session *s, const salmesh_settings *settings, failure *why) {
+    s->wishes.byte_limit = settings->byte_limit;
+    s->wishes.rate = bytes_a_second(settings->bits_per_second);
+    s->wishes.geometry_only = settings->geometry_only;
+    s->held.memory_limit = settings->memory_limit ? settings->memory_limit : DEFAULT_MEMORY_LIMIT;
+    s->held.triangle_budget = settings->triangle_budget;
+    if (!settings->model || !*settings->model) return FAIL(why, "the settings name no model");
+    return copy_name(s->wishes.model, settings->model, "model's name", why) &&
+           copy_name(s->wishes.policy, settings->policy, "policy's name", why) &&
+           copy_name(s->wishes.token, settings->token, "token", why) &&
+           (!settings->camera || copy_camera(&s->wishes, settings->camera, why));
+}
+
+salmesh_client *salmesh_client_create(const salmesh_settings *settings, salmesh_error *error) {
+    failure why = {"out of memory"};
+    salmesh_client *client = calloc(1, sizeof *client);
+    if (client && take_settings(&client->session, settings, &why)) return client;
+    free(client);
+    publish_failure(&why, error);
+    return NULL;
+}
+
+void salmesh_client_free(salmesh_client *client) {
+    if (!client) return;
+    client_session_free(&client->session);
+    live_mesh_free(&client->live);
+    free(client->saved.items);
+    free(client);
+}
+
+void salmesh_client_connect(salmesh_client *client, double now) { client_session_connect(&client->session, now); }
+
+bool salmesh_client_receive(salmesh_client *client, const void *bytes, size_t size, double now, salmesh_error *error) {
+    (void)now;
+    return client_session_receive(&client->session, bytes, size) || publish_failure(&client->session.why, error);
+}
+
+size_t salmesh_client_send(salmesh_client *client, void *bytes, size_t capacity, double now) {
+    return client_session_send(&client->session, bytes, capacity, now);
+}
+
+bool salmesh_client_set_camera(salmesh_client *client, const salmesh_camera *view, salmesh_error *error) {
+    failure why;
+    if (!copy_camera(&client->session.wishes, view, &why)) return publish_failure(&why, error);
+    client_session_announce(&client->session, REQUEST_CAMERA);
+    return true;
+}
+
+bool salmesh_client_set_policy(salmesh_client *client, const char *policy, salmesh_error *error) {
+    failure why;
+    if (!copy_name(client->session.wishes.policy, policy, "policy's name", &why)) return publish_failure(&why, error);
+    client_session_announce(&client->session, REQUEST_POLICY);
+    return true;
+}
+
+void salmesh_client_set_rate(salmesh_client *client, uint64_t bits_per_second) {
+    client->session.wishes.rate = bytes_a_second(bits_per_second);
+    client_session_announce(&client->session, REQUEST_RATE);
+}
+
+void salmesh_client_set_triangle_budget(salmesh_client *client, size_t triangles) {
+    client_session_set_budget(&client->session, triangles);
+}
+
+salmesh_status salmesh_client_status(const salmesh_client *client) { return client_session_status(&client->session); }
+
+bool salmesh_client_update(salmesh_client *client, salmesh_buffers *buffers, salmesh_error *error) {
+    const holdings *held = &client->session.held;
+    *buffers = (salmesh_buffers){0};
+    if (client->live_generation != held->generation) live_mesh_free(&client->live);
+    client->live_generation = held->generation;
+    failure why;
+    if (!held->decoder || live_mesh_update(&client->live, held->decoder, buffers, &why)) return true;
+    live_mesh_free(&client->live);
+    return publish_failure(&why, error);
+}
+
+void salmesh_client_request_saliency(salmesh_client *client) {
+    client_session_announce(&client->session, REQUEST_OVERLAY);
+}
+
+bool salmesh_client_saliency(const salmesh_client *client, uint8_t *values) {
+    const client_session *s = &client->session;
+    return s->saliency.count && s->held.decoder && client->live_generation == s->held.generation &&
+           overlay_spread(decoder_hierarchy(s->held.decoder), s->saliency_level, s->saliency.items, values,
+                          (uint32_t)client->live.positions.count);
+}
+
+bool salmesh_client_extract(salmesh_client *client, salmesh_mesh *out, salmesh_error *error) {
+    decoder *source = client->session.held.decoder;
+    failure why = {"the base mesh is incomplete, so there is no mesh yet"};
+    mesh m = {0};
+    *out = (salmesh_mesh){0};
+    if (!source || !decoder_extract(source, HIERARCHY_MAX_LEVEL, &m, &why)) return publish_failure(&why, error);
+    *out = (salmesh_mesh){.origin = {m.origin[0], m.origin[1], m.origin[2]},
+                          .vertex_count = m.vertex_count,
+                          .triangle_count = m.face_count,
+                          .positions = (float *)m.positions,
+                          .colours = (uint8_t *)m.vertex_colours,
+                          .indices = (uint32_t *)m.faces};
+    return true;
+}
+
+void salmesh_mesh_free(salmesh_mesh *extracted) {
+    free(extracted->positions);
+    free(extracted->colours);
+    free(extracted->indices);
+    *extracted = (salmesh_mesh){0};
+}
+
+const void *salmesh_client_save(salmesh_client *client, size_t *size) {
+    const holdings *held = &client->session.held;
+    free(client->saved.items);
+    client->saved = (byte_buffer){0};
+    if (held->decoder && !held->broken) holdings_save(held, &client->saved);
+    *size = client->saved.failed ? 0 : client->saved.count;
+    return *size ? client->saved.items : NULL;
+}
+
+bool salmesh_client_restore(salmesh_client *client, const void *bytes, size_t size, salmesh_error *error) {
+    failure why = {"a client can be restored only before it connects"};
+    return (!client->session.connection.is_open && holdings_restore(&client->session.held, bytes, size, &why)) ||
+           publish_failure(&why, error);
+}

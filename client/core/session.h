@@ -1,0 +1,52 @@
+/* The client's side of the protocol: what it has to say, and what it makes of each reply. */
+#pragma once
+
+#include "client/core/holdings.h"
+#include "proto/request.h"
+
+#include <salmesh/client.h>
+
+/* What lasts only as long as one connection. */
+typedef struct {
+    bool is_open;
+    framer frames;
+    byte_buffer outgoing;
+    size_t sent; /* of `outgoing` */
+    uint64_t received, acknowledged;
+    double spoke_at;
+    unsigned unsaid;                  /* a bit for each request_kind that is due */
+    uint32_t serial, answered_serial; /* of the newest camera or policy, and of the one that the replies are for */
+    bool offered_held, is_answered, is_paused, is_sharp, is_limited;
+} client_connection;
+
+typedef struct {
+    request wishes; /* the hello, kept up to date; `byte_limit` is over all connections */
+    holdings held;
+    client_connection connection;
+    uint64_t received;
+
+    bool is_finished; /* the server has sent everything, which must hash to `content_hash` */
+    uint64_t content_hash;
+    bool has_failed, may_retry;
+    failure why;
+
+    byte_buffer saliency; /* a byte for each face of `saliency_level` */
+    unsigned saliency_level;
+    uint32_t saliency_maps;
+} client_session;
+
+/* Tells when some other program has answered. */
+bool check_first_byte(uint8_t first, failure *why);
+
+void client_session_free(client_session *s);
+void client_session_connect(client_session *s, double now);
+
+/* False once the session has failed; `why` in the session says how. */
+bool client_session_receive(client_session *s, const uint8_t *bytes, size_t size);
+size_t client_session_send(client_session *s, uint8_t *bytes, size_t capacity, double now);
+
+/* Tells the server of a change in `wishes`, or asks for an overlay. Only the newest of each kind is sent. */
+static inline void client_session_announce(client_session *s, request_kind kind) { s->connection.unsaid |= 1u << kind; }
+
+void client_session_set_budget(client_session *s, size_t triangles);
+salmesh_status client_session_status(const client_session *s);

@@ -1,0 +1,2 @@
+pkg_check_modules(transport_websockets REQUIRED IMPORTED_TARGET GLOBAL libwebsockets libcrypto)
+salmesh_module(transport salmesh_client PkgConfig::uv PkgConfig::transport_websockets)
