@@ -196,7 +196,7 @@ static salmesh_state state_of(const client_session *s) {
 
 salmesh_status client_session_status(const client_session *s) {
     const client_connection *c = &s->connection;
-    const decoder *d = s->held.decoder;
+    decoder *d = s->held.decoder;
     salmesh_status status = {.state = state_of(s),
                              .may_retry = s->has_failed && s->may_retry,
                              .bytes = s->received,
