@@ -1,6 +1,7 @@
 # Compiler settings, and the function that turns a folder into a library.
 
 option(SALMESH_WERROR "Treat compiler warnings as errors" OFF)
+option(SALMESH_FUZZ "Build the libFuzzer targets; needs clang" OFF)
 set(SALMESH_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -21,6 +22,9 @@ endif()
 if(SALMESH_SANITIZE)
   add_compile_options(-fsanitize=${SALMESH_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g)
   add_link_options(-fsanitize=${SALMESH_SANITIZE})
+endif()
+if(SALMESH_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # salmesh_module(NAME DEPENDENCY...): the current folder's sources become the library salmesh_NAME.

@@ -1,0 +1,137 @@
+#include "common/io/formats/ply_header.h"
+
+#include "common/io/colour.h"
+
+static scalar_type find_type(text word) {
+    static const char *const names[SCALAR_NONE][2] = {
+        {"char", "int8"},   {"uchar", "uint8"}, {"short", "int16"},  {"ushort", "uint16"}, {"int", "int32"},
+        {"uint", "uint32"}, {"long", "int64"},  {"ulong", "uint64"}, {"float", "float32"}, {"double", "float64"}};
+    scalar_type type = 0;
+    while (type < SCALAR_NONE && !text_is(word, names[type][0]) && !text_is(word, names[type][1])) type++;
+    return type;
+}
+
+static ply_role find_role(text name, const char *requested) {
+    static const char *const names[PLY_ROLE_COUNT][3] = {[PLY_X] = {"x"},
+                                                         [PLY_Y] = {"y"},
+                                                         [PLY_Z] = {"z"},
+                                                         [PLY_RED] = {"red", "r", "diffuse_red"},
+                                                         [PLY_GREEN] = {"green", "g", "diffuse_green"},
+                                                         [PLY_BLUE] = {"blue", "b", "diffuse_blue"},
+                                                         [PLY_ALPHA] = {"alpha", "diffuse_alpha"},
+                                                         [PLY_U] = {"u", "s", "texture_u"},
+                                                         [PLY_V] = {"v", "t", "texture_v"},
+                                                         [PLY_TEXTURE_NUMBER] = {"texnumber"},
+                                                         [PLY_INDICES] = {"vertex_indices", "vertex_index"},
+                                                         [PLY_CORNER_UVS] = {"texcoord"}};
+    for (ply_role role = 0; role < PLY_ROLE_COUNT; role++)
+        for (size_t i = 0; i < COUNT_OF(names[role]) && names[role][i]; i++)
+            if (text_is(name, names[role][i])) return role;
+    return requested && text_is(name, requested) ? PLY_REQUESTED : PLY_IGNORED;
+}
+
+static bool parse_type(draft *d, text *line, scalar_type *type) {
+    text start = *line;
+    *type = find_type(text_word(line));
+    return *type != SCALAR_NONE || fail_expecting(d->why, d->bytes.next, start, "a property's type");
+}
+
+static bool parse_property(ply_header *header, draft *d, text *line) {
+    if (!header->elements.count)
+        return fail_on_line(d->why, d->bytes.next, *line, "a property comes before any element. Export it again.");
+    ply_element *element = &header->elements.items[header->elements.count - 1];
+    ply_property property = {.length_type = SCALAR_NONE};
+    bool is_list = text_take(line, "list");
+    if ((is_list && !parse_type(d, line, &property.length_type)) || !parse_type(d, line, &property.type)) return false;
+    property.role = find_role(text_word(line), d->options.property);
+    if (is_list != (property.role > PLY_IGNORED) || element->has[property.role] || element->kind == PLY_OTHER)
+        property.role = PLY_IGNORED;
+    if (property.role == PLY_RED) element->colour_type = property.type;
+    element->has[property.role] = true;
+    must_fit(ARRAY_PUSH(&element->properties, property));
+    return true;
+}
+
+static bool parse_element(ply_header *header, draft *d, text *line) {
+    static const char *const names[] = {"vertex", "face", "tristrips"};
+    ply_element element = {0};
+    text name = text_word(line);
+    while (element.kind < PLY_OTHER && !text_is(name, names[element.kind])) element.kind++;
+    double rows;
+    text start = *line;
+    if (!text_real(line, &rows) || !(rows >= 0) || rows != floor(rows))
+        return fail_expecting(d->why, d->bytes.next, start, "a count");
+    if (!draft_check_limit(d, rows, "declared rows")) return false;
+    element.rows = (size_t)rows;
+    if (element.kind == PLY_VERTICES && header->vertex_count)
+        return fail_on_line(d->why, d->bytes.next, *line, "a second vertex element. Export it again.");
+    if (element.kind == PLY_VERTICES) header->vertex_count = element.rows;
+    must_fit(ARRAY_PUSH(&header->elements, element));
+    return true;
+}
+
+static bool parse_format(ply_header *header, draft *d, text *line) {
+    static const char *const names[] = {"ascii", "binary_little_endian", "binary_big_endian"};
+    for (header->encoding = 0; header->encoding < COUNT_OF(names); header->encoding++)
+        if (text_take(line, names[header->encoding])) return true;
+    return fail_expecting(d->why, d->bytes.next, *line, "ascii, binary_little_endian or binary_big_endian");
+}
+
+static void parse_comment(draft *d, text *line) {
+    if (!text_take(line, "TextureFile") || !text_has_more(line)) return;
+    material textured = {.colour = WHITE, .texture = draft_name_texture(d, text_rest_of_line(line))};
+    must_fit(ARRAY_PUSH(&d->materials, textured));
+}
+
+static bool check_properties(const ply_header *header, draft *d) {
+    for (size_t e = 0; e < header->elements.count; e++) {
+        const ply_element *element = &header->elements.items[e];
+        const bool *has = element->has;
+        if (!element->rows || element->kind == PLY_OTHER) continue;
+        if (element->kind == PLY_VERTICES && !(has[PLY_X] && has[PLY_Y] && has[PLY_Z]))
+            return FAIL(d->why, "the header gives the vertices no x, y and z. Export it again.");
+        if (element->kind != PLY_VERTICES && !has[PLY_INDICES])
+            return FAIL(d->why, "the header gives the faces no vertex_indices list. Export it again.");
+    }
+    return true;
+}
+
+/* Binary data may begin with any byte, so the header's last line must end as its first did. */
+static text find_body(text line, bool ends_in_cr_alone) {
+    text_skip_blanks(&line);
+    if (ends_in_cr_alone && *line.next == '\r')
+        line.next++;
+    else
+        text_skip_line(&line);
+    return line;
+}
+
+bool ply_header_parse(ply_header *header, draft *d) {
+    *header = (ply_header){0};
+    text line = draft_text(d);
+    if (!text_find_word(&line) || !text_take(&line, "ply"))
+        return FAIL(d->why, "it does not begin with 'ply'. Give it the extension of its real format.");
+    text_skip_blanks(&line);
+    bool ends_in_cr_alone = line.next[0] == '\r' && line.next[1] != '\n', has_format = false, valid = true;
+    for (text_skip_line(&line); valid && text_find_word(&line); text_skip_line(&line)) {
+        if (text_take(&line, "end_header")) {
+            header->body = find_body(line, ends_in_cr_alone);
+            return has_format ? check_properties(header, d)
+                              : FAIL(d->why, "the header has no format line. Export it again.");
+        }
+        if (text_take(&line, "format"))
+            valid = has_format = parse_format(header, d, &line);
+        else if (text_take(&line, "element"))
+            valid = parse_element(header, d, &line);
+        else if (text_take(&line, "property"))
+            valid = parse_property(header, d, &line);
+        else if (text_take(&line, "comment") || text_take(&line, "obj_info"))
+            parse_comment(d, &line);
+    }
+    return valid && FAIL(d->why, "the header has no end_header line. Copy or export it again.");
+}
+
+void ply_header_free(ply_header *header) {
+    for (size_t e = 0; e < header->elements.count; e++) free(header->elements.items[e].properties.items);
+    free(header->elements.items);
+}

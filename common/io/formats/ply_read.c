@@ -1,0 +1,260 @@
+/* Reads the body of a PLY file. A quick pass finds where each batch of rows starts; threads then parse the batches. */
+#include "common/io/colour.h"
+#include "common/io/formats/formats.h"
+#include "common/io/formats/ply_header.h"
+#include "common/system/parallel.h"
+
+/* Small enough to share out evenly, large enough that a batch's own arrays cost little. */
+enum { BATCH_ROWS = 1 << 15 };
+
+typedef ARRAY(double) number_list;
+
+typedef struct {
+    text data;
+    size_t row;
+    face_list faces;
+    bool failed, transparent, has_byte_colours;
+    failure why;
+
+    /* The current row. */
+    double scalars[PLY_IGNORED + 1];
+    number_list indices, corner_uvs, ignored;
+    index_array corners;
+    uv_array uvs;
+} batch;
+
+typedef struct {
+    draft *d;
+    ply_header header;
+    const ply_element *element;
+    ARRAY(batch) batches;
+    uv *vertex_uvs;
+    double colour_range;
+} ply_reader;
+
+static const char *row_name(const ply_element *element) {
+    static const char *const names[] = {"vertices", "faces", "triangle strips", "rows of an element"};
+    return names[element->kind];
+}
+
+static bool skip_binary_row(const ply_reader *r, text *data) {
+    for (size_t i = 0; i < r->element->properties.count; i++) {
+        const ply_property *property = &r->element->properties.items[i];
+        size_t size = scalar_size(property->type);
+        if (property->length_type != SCALAR_NONE) {
+            if (text_length(*data) < scalar_size(property->length_type)) return false;
+            double length =
+                scalar_load((const uint8_t *)data->next, property->length_type, r->header.encoding == PLY_BIG_ENDIAN);
+            if (!is_index(length, UINT32_MAX)) return false;
+            size = scalar_size(property->length_type) + size * (uint32_t)length;
+        }
+        if (text_length(*data) < size) return false;
+        data->next += size;
+    }
+    return true;
+}
+
+static bool skip_row(const ply_reader *r, text *data) {
+    if (r->header.encoding != PLY_ASCII) return skip_binary_row(r, data);
+    if (!text_find_word(data)) return false;
+    text_skip_line(data);
+    return true;
+}
+
+/* Nothing is allocated for rows until this has seen that the file holds them. */
+static bool find_batches(ply_reader *r, text *data) {
+    r->batches.count = 0;
+    for (size_t row = 0; row < r->element->rows; row++) {
+        if (row % BATCH_ROWS == 0) must_fit(ARRAY_PUSH(&r->batches, (batch){.data = *data, .row = row}));
+        if (!skip_row(r, data)) return fail_cut_short(r->d->why, row_name(r->element), r->element->rows, row);
+    }
+    return true;
+}
+
+static inline bool read_number(const ply_reader *r, batch *b, scalar_type type, double *value) {
+    if (r->header.encoding == PLY_ASCII)
+        return text_real(&b->data, value) || fail_expecting(&b->why, r->d->bytes.next, b->data, "a number");
+    *value = scalar_load((const uint8_t *)b->data.next, type, r->header.encoding == PLY_BIG_ENDIAN);
+    b->data.next += scalar_size(type);
+    return true;
+}
+
+static bool read_list(const ply_reader *r, batch *b, const ply_property *property) {
+    number_list *list = property->role == PLY_INDICES      ? &b->indices
+                        : property->role == PLY_CORNER_UVS ? &b->corner_uvs
+                                                           : &b->ignored;
+    text start = b->data;
+    double length;
+    if (!read_number(r, b, property->length_type, &length)) return false;
+    if (!is_index(length, UINT32_MAX)) return fail_expecting(&b->why, r->d->bytes.next, start, "a list's length");
+    for (list->count = 0; list->count < (uint32_t)length; list->count++) {
+        must_fit(ARRAY_RESERVE(list, list->count + 1));
+        if (!read_number(r, b, property->type, &list->items[list->count])) return false;
+    }
+    return true;
+}
+
+static bool read_row(const ply_reader *r, batch *b) {
+    bool is_ascii = r->header.encoding == PLY_ASCII;
+    if (is_ascii) text_find_word(&b->data);
+    for (size_t i = 0; i < r->element->properties.count; i++) {
+        const ply_property *property = &r->element->properties.items[i];
+        if (property->length_type == SCALAR_NONE ? !read_number(r, b, property->type, &b->scalars[property->role])
+                                                 : !read_list(r, b, property))
+            return false;
+    }
+    if (is_ascii) text_skip_line(&b->data);
+    return true;
+}
+
+static bool has_colour(const ply_reader *r) {
+    const bool *has = r->element->has;
+    return has[PLY_RED] && has[PLY_GREEN] && has[PLY_BLUE] && !r->d->options.without_colour;
+}
+
+static rgb row_colour(const ply_reader *r, batch *b) {
+    const double *colour = &b->scalars[PLY_RED];
+    /* Many writers leave alpha at 0 for opaque. */
+    b->transparent |= b->scalars[PLY_ALPHA] > 0 && b->scalars[PLY_ALPHA] < r->colour_range;
+    b->has_byte_colours |= colour[0] >= 2 || colour[1] >= 2 || colour[2] >= 2;
+    return rgb_from_range(colour, r->colour_range);
+}
+
+static void store_vertex(const ply_reader *r, batch *b) {
+    draft *d = r->d;
+    const double *value = b->scalars;
+    d->positions.items[b->row] = (position){{value[PLY_X], value[PLY_Y], value[PLY_Z]}};
+    if (d->colours.count) d->colours.items[b->row] = row_colour(r, b);
+    if (d->report.property) d->report.property[b->row] = (float)value[PLY_REQUESTED];
+    if (r->vertex_uvs) r->vertex_uvs[b->row] = (uv){(float)value[PLY_U], (float)(1 - value[PLY_V])};
+}
+
+static void store_polygon(const ply_reader *r, batch *b) {
+    size_t count = b->corners.count;
+    bool has_uvs = r->d->materials.count && b->corner_uvs.count == 2 * count;
+    b->uvs.count = 0;
+    for (size_t k = 0; has_uvs && k < count; k++) {
+        const double *at = &b->corner_uvs.items[2 * k];
+        must_fit(ARRAY_PUSH(&b->uvs, (uv){(float)at[0], (float)(1 - at[1])}));
+    }
+    face_list_add_polygon(&b->faces, b->corners.items, has_uvs ? b->uvs.items : NULL, count);
+}
+
+/* A polygon, or strips with -1 between them. */
+static bool store_faces(const ply_reader *r, batch *b) {
+    bool is_strip = r->element->kind == PLY_STRIPS;
+    size_t first = b->faces.triangles.count;
+    b->corners.count = 0;
+    for (size_t k = 0; k < b->indices.count; k++) {
+        double index = b->indices.items[k];
+        if (is_index(index, r->header.vertex_count)) {
+            must_fit(ARRAY_PUSH(&b->corners, (uint32_t)index));
+        } else if (is_strip && (index == -1 || index == UINT32_MAX)) {
+            face_list_add_strip(&b->faces, b->corners.items, b->corners.count);
+            b->corners.count = 0;
+        } else {
+            return fail_vertex_index(&b->why, is_strip ? "strip" : "face", b->row, index, r->header.vertex_count);
+        }
+    }
+    if (is_strip)
+        face_list_add_strip(&b->faces, b->corners.items, b->corners.count);
+    else
+        store_polygon(r, b);
+    size_t end = b->faces.triangles.count;
+    double texture = b->scalars[PLY_TEXTURE_NUMBER];
+    if (has_colour(r)) face_list_set_colour(&b->faces, first, end, row_colour(r, b));
+    if (is_index(texture, r->d->materials.count)) face_list_set_material(&b->faces, first, end, (uint32_t)texture);
+    return true;
+}
+
+static void read_batch(void *context, size_t begin, size_t end) {
+    const ply_reader *r = context;
+    /* A copy, so that threads do not write to one cache line. */
+    batch b = r->batches.items[begin / BATCH_ROWS];
+    for (; b.row < end && !b.failed; b.row++) {
+        if (!read_row(r, &b))
+            b.failed = true;
+        else if (r->element->kind == PLY_VERTICES)
+            store_vertex(r, &b);
+        else
+            b.failed = !store_faces(r, &b);
+    }
+    free(b.indices.items);
+    free(b.corner_uvs.items);
+    free(b.ignored.items);
+    free(b.corners.items);
+    free(b.uvs.items);
+    r->batches.items[begin / BATCH_ROWS] = b;
+}
+
+static void allocate_vertices(ply_reader *r) {
+    draft *d = r->d;
+    const ply_element *element = r->element;
+    must_fit(ARRAY_RESERVE(&d->positions, element->rows));
+    d->positions.count = element->rows;
+    if (has_colour(r)) colours_extend(&d->colours, element->rows);
+    if (element->has[PLY_REQUESTED]) d->report.property = allocate(element->rows, sizeof(float));
+    if (element->has[PLY_U] && element->has[PLY_V] && d->materials.count)
+        r->vertex_uvs = allocate(element->rows, sizeof(uv));
+}
+
+static bool join_batches(ply_reader *r) {
+    bool valid = true;
+    for (batch *b = r->batches.items; b < r->batches.items + r->batches.count; b++) {
+        if (valid && b->failed) *r->d->why = b->why;
+        valid &= !b->failed;
+        r->d->report.has_transparency |= b->transparent;
+        face_list_append(&r->d->faces, &b->faces);
+    }
+    return valid;
+}
+
+/* Writers put both 0 to 1 and 0 to 255 in floats; only the values tell which. */
+static bool colours_overflowed(const ply_reader *r) {
+    for (size_t i = 0; r->colour_range == 1 && i < r->batches.count; i++)
+        if (r->batches.items[i].has_byte_colours) return true;
+    return false;
+}
+
+static bool read_element(ply_reader *r, text *data) {
+    const ply_element *element = r->element;
+    if (!element->rows || !element->properties.count) return true;
+    text start = *data;
+    if (!find_batches(r, data)) return false;
+    if (element->kind == PLY_OTHER) return true;
+    if (element->kind == PLY_VERTICES) allocate_vertices(r);
+    r->colour_range = element->colour_type >= SCALAR_FLOAT    ? 1
+                      : element->colour_type == SCALAR_UINT16 ? UINT16_MAX
+                                                              : UINT8_MAX;
+    parallel_for(element->rows, BATCH_ROWS, read_batch, r);
+    if (colours_overflowed(r)) {
+        for (size_t i = 0; i < r->batches.count; i++) face_list_free(&r->batches.items[i].faces);
+        r->colour_range = UINT8_MAX;
+        find_batches(r, &start);
+        parallel_for(element->rows, BATCH_ROWS, read_batch, r);
+    }
+    return join_batches(r);
+}
+
+static bool read_body(ply_reader *r) {
+    draft *d = r->d;
+    text data = r->header.body;
+    for (size_t e = 0; e < r->header.elements.count; e++) {
+        r->element = &r->header.elements.items[e];
+        if (!read_element(r, &data)) return false;
+    }
+    if (r->header.encoding == PLY_ASCII && text_find_word(&data) && text_real(&data, &(double){0}))
+        return fail_on_line(d->why, d->bytes.next, data,
+                            "there are more rows than the header declares. Export it again.");
+    if (r->vertex_uvs && !d->faces.uvs.count) face_list_set_vertex_uvs(&d->faces, 0, r->vertex_uvs, 0);
+    return true;
+}
+
+bool ply_read(draft *d) {
+    ply_reader r = {.d = d};
+    bool valid = ply_header_parse(&r.header, d) && read_body(&r);
+    ply_header_free(&r.header);
+    free(r.batches.items);
+    free(r.vertex_uvs);
+    return valid;
+}

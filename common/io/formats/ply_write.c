@@ -1,0 +1,48 @@
+/* Writes binary little-endian PLY. */
+#include "common/io/formats/formats.h"
+
+#include <string.h>
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "rows are copied from memory as they are");
+
+static void write_header(FILE *out, const mesh *m) {
+    const char *type = needs_doubles(m) ? "double" : "float";
+    fprintf(out, "ply\nformat binary_little_endian 1.0\nelement vertex %u\n", m->vertex_count);
+    fprintf(out, "property %s x\nproperty %s y\nproperty %s z\n", type, type, type);
+    if (m->vertex_colours) fputs("property uchar red\nproperty uchar green\nproperty uchar blue\n", out);
+    fprintf(out, "element face %u\nproperty list uchar int vertex_indices\nend_header\n", m->face_count);
+}
+
+static uint8_t *put_vertex(uint8_t *row, const mesh *m, uint32_t vertex) {
+    vec3 p = m->positions[vertex];
+    if (needs_doubles(m)) {
+        double exact[3] = {m->origin[0] + p.x, m->origin[1] + p.y, m->origin[2] + p.z};
+        row = mempcpy(row, exact, sizeof exact);
+    } else {
+        row = mempcpy(row, &p, sizeof p);
+    }
+    return m->vertex_colours ? mempcpy(row, &m->vertex_colours[vertex], sizeof(rgb)) : row;
+}
+
+static uint8_t *put_face(uint8_t *row, const mesh *m, uint32_t face) {
+    *row = 3;
+    return mempcpy(row + 1, m->faces[face], sizeof *m->faces);
+}
+
+static void write_rows(FILE *out, const mesh *m, uint32_t count, uint8_t *put(uint8_t *, const mesh *, uint32_t)) {
+    enum { BATCH = 2048, LONGEST_ROW = 3 * sizeof(double) + sizeof(rgb) };
+    uint8_t batch[BATCH * LONGEST_ROW];
+    for (uint32_t row = 0; row < count;) {
+        uint8_t *end = batch;
+        for (int i = 0; i < BATCH && row < count; i++) end = put(end, m, row++);
+        fwrite(batch, 1, (size_t)(end - batch), out);
+    }
+}
+
+bool ply_write(FILE *out, const mesh *m, failure *why) {
+    (void)why;
+    write_header(out, m);
+    write_rows(out, m, m->vertex_count, put_vertex);
+    write_rows(out, m, m->face_count, put_face);
+    return true;
+}

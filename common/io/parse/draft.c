@@ -1,0 +1,67 @@
+#include "common/io/parse/draft.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+void draft_free(draft *d) {
+    for (size_t t = 0; t < d->textures.count; t++) {
+        free(d->textures.items[t].name);
+        free(d->textures.items[t].file.items);
+        free(d->textures.items[t].decoded.pixels);
+    }
+    free(d->textures.items);
+    free(d->materials.items);
+    free(d->positions.items);
+    free(d->colours.items);
+    free(d->report.property);
+    face_list_free(&d->faces);
+}
+
+bool draft_check_limit(const draft *d, double count, const char *things) {
+    return count <= d->options.limit ||
+           FAIL(d->why, "%.0f %s are past the limit of %u. Split the model.", count, things, d->options.limit);
+}
+
+uint32_t draft_name_texture(draft *d, text name) {
+    char *copy = strndup(name.next, text_length(name));
+    must_fit(copy);
+    must_fit(ARRAY_PUSH(&d->textures, (texture_source){.name = copy}));
+    return (uint32_t)d->textures.count - 1;
+}
+
+bool fail_on_line(failure *why, const void *start, text at, const char *format, ...) {
+    failure cause;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause.message, sizeof cause.message, format, arguments);
+    va_end(arguments);
+    return FAIL(why, "line %zu: %s", text_line_number(start, at.next), cause.message);
+}
+
+bool fail_expecting(failure *why, const void *start, text at, const char *expected) {
+    enum { LONGEST_QUOTE = 40 };
+    text word = text_word(&at);
+    int length = text_length(word) < LONGEST_QUOTE ? (int)text_length(word) : LONGEST_QUOTE;
+    if (!length)
+        return fail_on_line(why, start, at, "expected %s, but the %s ends. Export it again.", expected,
+                            *at.next ? "line" : "file");
+    bool has_comma = memchr(word.next, ',', (size_t)length);
+    return fail_on_line(why, start, at, "expected %s, but found '%.*s'. %s", expected, length, word.next,
+                        has_comma ? "Write decimal points, and spaces between numbers, in place of commas."
+                                  : "Export it again.");
+}
+
+bool fail_vertex_index(failure *why, const char *owner, size_t ordinal, double index, size_t vertex_count) {
+    return FAIL(why, "%s %zu uses vertex %.15g, but the file has %zu vertices. Export it again.", owner, ordinal, index,
+                vertex_count);
+}
+
+bool fail_cut_short(failure *why, const char *things, size_t declared, size_t found) {
+    return FAIL(why, "the header declares %zu %s, but the file ends after %zu. Copy or export it again.", declared,
+                things, found);
+}
+
+bool fail_overclaim(failure *why, const char *things, double declared, size_t bytes) {
+    return FAIL(why, "the header declares %.0f %s, more than the remaining %zu bytes hold. Copy or export it again.",
+                declared, things, bytes);
+}

@@ -1,0 +1,46 @@
+/* Reads a mesh or point cloud from PLY, OBJ, OFF, STL, glTF or, through assimp, another format. */
+#pragma once
+
+#include "common/base/bytes.h"
+#include "common/base/failure.h"
+#include "common/mesh/mesh.h"
+
+#include <stdio.h>
+
+/* Of triangles, of vertices, and of each texture's pixels. */
+enum { READ_DEFAULT_LIMIT = 1 << 29 };
+
+/* Appends the file that a mesh names (materials, a texture, a buffer) to `out`, with a NUL after the last byte. */
+typedef bool companion_loader(void *context, const char *name, byte_buffer *out, failure *why);
+
+/* Zero chooses each default. */
+typedef struct {
+    bool without_colour;    /* then no material or texture file is opened */
+    bool allow_cloud;       /* accept a file that has vertices and no faces */
+    const char *property;   /* a further scalar to read for each vertex of a PLY file, such as "label" */
+    uint32_t limit;         /* in place of READ_DEFAULT_LIMIT */
+    companion_loader *load; /* in place of looking beside the mesh */
+    void *load_context;
+} read_options;
+
+typedef struct {
+    const char *format;        /* such as "PLY" */
+    float *property;           /* for each vertex, or NULL if it was not asked for or is absent; the caller frees it */
+    uint32_t non_finite_faces; /* dropped */
+    bool has_animation, has_normal_maps, has_transparency; /* none is carried */
+    char absent_materials[256];                            /* a material file that was named but not found, or "" */
+} read_report;
+
+/* The vertices keep the file's order and count; one that is not finite becomes NaN, and no face uses it.
+ * `options` and `report` may be NULL. After a failure there is nothing to free. */
+bool mesh_read(const char *path, const read_options *options, mesh *out, read_report *report, failure *why);
+
+/* The same for a file in memory, which needs a NUL after its last byte. `path` gives the format and the folder. */
+bool mesh_parse(const char *path, const uint8_t *bytes, size_t size, const read_options *options, mesh *out,
+                read_report *report, failure *why);
+
+/* Prints a line for each thing that was dropped or is not carried. */
+void read_report_print(const read_report *report, const char *path, FILE *out);
+
+/* Whether the extension is that of a mesh format. */
+bool path_is_mesh(const char *path);

@@ -1,0 +1,14 @@
+# Each bench_*.c becomes a program of that name, built by the target `benchmarks`. Link what it needs in the list below.
+set(libraries
+  salmesh_io
+  salmesh_test_support
+)
+
+add_custom_target(benchmarks)
+file(GLOB sources CONFIGURE_DEPENDS bench_*.c)
+foreach(source IN LISTS sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE ${libraries})
+  add_dependencies(benchmarks ${name})
+endforeach()
