@@ -19,3 +19,5 @@ static inline rgb colour_to_bytes(vec3 colour) {
         vec3_add_scaled(vec3_add_scaled(vec3_scale(LUMA_AXIS, colour.x), ORANGE_AXIS, colour.y), GREEN_AXIS, colour.z);
     return (rgb){colour_byte(c.x), colour_byte(c.y), colour_byte(c.z)};
 }
+
+static inline vec3 colour_from_bytes(rgb c) { return colour_from_rgb(vec3_scale((vec3){c.r, c.g, c.b}, 1 / 255.0f)); }

@@ -9,9 +9,12 @@
 #include "common/base/bytes.h"
 #include "common/base/failure.h"
 #include "common/codec/placement.h"
-#include "common/mesh/wavelet.h"
+#include "common/mesh/uniform_mesh.h"
 
 enum { SEGMENT_MAX_BYTES = 1 << 20, HEAD_MAX_BYTES = 1 << 27 };
+
+/* The most memory for each face of the hierarchy and of the base, with both channels and an extracted mesh. */
+enum { DECODER_BYTES_PER_FACE = 300, DECODER_BYTES_PER_BASE_FACE = 1000 };
 
 typedef struct {
     uint32_t skip;
@@ -53,6 +56,9 @@ void decoder_rewind(decoder *d);
 /* The mesh down to `level` (HIERARCHY_MAX_LEVEL for all), in the original's coordinates, with vertex colours once any
  * have come. The same segments give the same bits in any order. Free it with mesh_free. */
 bool decoder_extract(decoder *d, unsigned level, mesh *out, failure *why);
+
+/* The shape in model space with every face split to `level`, which the decoder then keeps. Free `out->finest` either way. */
+bool decoder_sample(decoder *d, unsigned level, uniform_mesh *out, failure *why);
 
 /* For live buffers. Brings positions and colours up to date, in time that follows what has come since the last call.
  * `*changed` lists the vertices that are new or different since then, some twice, until the next call. */

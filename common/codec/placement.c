@@ -1,7 +1,5 @@
 #include "common/codec/placement.h"
 
-#include "common/mesh/mesh.h"
-
 #include <stdlib.h>
 
 /* The scale has three bits after its leading one, and the origin counts quarters of the scale. */
@@ -14,6 +12,21 @@ placement placement_fit(const double low[3], const double high[3]) {
     double step = p.scale / ORIGIN_STEPS;
     for (int axis = 0; axis < 3; axis++) p.origin[axis] = step * round((low[axis] + high[axis]) / 2 / step);
     return p;
+}
+
+void placement_restore(const placement *p, mesh *m) {
+    /* Floats keep 1e-6 of the diagonal up to about this many diagonals from zero. */
+    const double near = 16 * p->scale;
+    bool is_far = fabs(p->origin[0]) > near || fabs(p->origin[1]) > near || fabs(p->origin[2]) > near;
+    double shift[3];
+    for (int axis = 0; axis < 3; axis++) {
+        m->origin[axis] = is_far ? p->origin[axis] : 0;
+        shift[axis] = is_far ? 0 : p->origin[axis];
+    }
+    for (uint32_t v = 0; v < m->vertex_count; v++) {
+        vec3 at = m->positions[v];
+        m->positions[v] = (vec3){(float)(shift[0] + p->scale * at.x), (float)(shift[1] + p->scale * at.y), (float)(shift[2] + p->scale * at.z)};
+    }
 }
 
 static int32_t code_signed(range_coder *coder, unsigned order, int32_t value) {

@@ -29,7 +29,7 @@ static void emit_byte(range_coder *coder) {
 }
 
 void range_shift(range_coder *coder) {
-    for (; coder->range < 1u << 24; coder->range <<= 8)
+    for (; coder->range < 1u << 24; coder->range <<= 8, coder->shifted++)
         if (coder->out)
             emit_byte(coder);
         else

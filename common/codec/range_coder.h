@@ -12,6 +12,7 @@ typedef struct {
     uint64_t low;     /* encoding */
     byte_buffer *out; /* NULL when decoding */
     size_t start;
+    size_t shifted; /* whole bytes coded so far: the same at both ends */
     const uint8_t *next, *end;
     size_t overrun; /* decoding: zero bytes supplied past the end. More than 4 means that the input is damaged */
 } range_coder;
@@ -23,6 +24,9 @@ range_coder range_encoder(byte_buffer *out);
 void range_finish(range_coder *coder);
 
 range_coder range_decoder(const uint8_t *bytes, size_t size);
+
+/* True when a decoder has used as many bytes as it was given, as it does at the end of any valid code. */
+static inline bool range_is_exhausted(const range_coder *coder) { return coder->overrun == 3 || coder->overrun == 4; }
 
 void range_shift(range_coder *coder);
 

@@ -64,6 +64,8 @@ static void add_children(hierarchy *h, uint32_t index) {
         unsigned reversed = edge->faces[0] != index;
         children[k].corners[k] = h->points.items[face->corners[k]].finer;
         children[k].corners[next] = children[next].corners[k] = children[CENTRE_CHILD].corners[k] = midpoints[k];
+        children[k].owned |= !reversed << k | 1 << next;
+        children[next].owned |= !reversed << k;
         children[k].edges[k] = edge->halves + reversed;
         children[next].edges[k] = edge->halves + !reversed;
         h->edges.items[edge->halves + reversed].faces[reversed] = first + k;
@@ -72,7 +74,7 @@ static void add_children(hierarchy *h, uint32_t index) {
         h->edges.items[inner + k] = (hierarchy_edge){.ends = {midpoints[k], midpoints[previous]},
                                                      .faces = {first + k, first + CENTRE_CHILD},
                                                      .midpoint = NO_INDEX,
-                                                     .place = children[k].place,
+                                                     .place = children[k].place, .is_inner = true,
                                                      .level = face->level + 1};
     }
     face->children = first;

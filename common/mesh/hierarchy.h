@@ -43,6 +43,7 @@ typedef struct {
     uint32_t place;    /* its owner's */
     uint8_t level;
     bool is_boundary : 1, is_crease : 1;
+    bool is_inner : 1; /* it lies inside its owner's parent */
     uint8_t slots[2]; /* its place in the ring of each smooth end that has one */
 } hierarchy_edge;
 
@@ -54,6 +55,7 @@ typedef struct {
     uint32_t parent;
     uint32_t place; /* where it starts in the depth-first order of the deepest possible level */
     uint8_t level;
+    uint8_t owned; /* a bit for each edge that it owns */
 } hierarchy_face;
 
 typedef struct {
@@ -65,6 +67,7 @@ typedef struct {
     index_array repeated[HIERARCHY_MAX_LEVEL]; /* by level, the points that have a finer one */
     index_array halved[HIERARCHY_MAX_LEVEL];   /* by level, the edges that have a midpoint */
     vec3 *anchors;                             /* the base mesh's positions */
+    float cell; /* of the base mesh's grid */
     uint32_t base_vertices, base_edges, base_faces;
     size_t triangles;  /* of the crack-free mesh */
     size_t max_faces;  /* splits past this many faces fail; SIZE_MAX at first */
@@ -100,6 +103,12 @@ static inline uint32_t hierarchy_span(const hierarchy *h, unsigned level) { retu
 static inline uint32_t hierarchy_midpoint_vertex(const hierarchy *h, uint32_t edge) {
     uint32_t midpoint = h->edges.items[edge].midpoint;
     return midpoint == NO_INDEX ? NO_INDEX : h->points.items[midpoint].vertex;
+}
+
+/* The face that owns a base vertex: the first of its ring. */
+static inline uint32_t hierarchy_vertex_owner(const hierarchy *h, uint32_t vertex) {
+    const hierarchy_edge *first = &h->edges.items[h->spokes.items[h->points.items[vertex].ring].edge];
+    return first->faces[first->ends[0] != vertex];
 }
 
 static inline unsigned next_corner(unsigned corner) { return corner == 2 ? 0 : corner + 1; }

@@ -54,6 +54,7 @@ static void add_faces_and_edges(hierarchy *h, const base_mesh *base, const uint3
                 continue;
             }
             face.edges[k] = (uint32_t)h->edges.count;
+            face.owned |= 1 << k;
             h->edges.items[h->edges.count++] =
                 (hierarchy_edge){.ends = {face.corners[k], base->faces[f][(k + 1) % 3]},
                                  .faces = {f, twin == NO_INDEX ? NO_INDEX : twin / 3},
@@ -130,6 +131,7 @@ bool hierarchy_init(hierarchy *h, const base_mesh *base, failure *why) {
                      .max_level = HIERARCHY_MAX_LEVEL};
     if (!faces || faces > BASE_MAX_FACES || vertices < 3 || vertices > 3 * faces || !base->grid)
         return FAIL(why, "the base mesh has an impossible size");
+    h->cell = 1 / (float)base->grid;
     while ((uint64_t)faces << 2 * h->max_level > UINT32_MAX) h->max_level--;
 
     uint32_t *scratch = malloc((2 * vertices + 6 * faces) * sizeof *scratch);

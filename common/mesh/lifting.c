@@ -76,7 +76,7 @@ static vec3 curve_tangent(const wavelet *w, const hierarchy *h, const hierarchy_
 vec3 predict_midpoint(const wavelet *w, const hierarchy *h, uint32_t index) {
     const hierarchy_edge *edge = &h->edges.items[index];
     const hierarchy_point *points[2] = {&h->points.items[edge->ends[0]], &h->points.items[edge->ends[1]]};
-    vec3 ends[2] = {w->values.items[points[0]->finer], w->values.items[points[1]->finer]}, bulge = {0, 0, 0};
+    vec3 ends[2] = {finer_value(w, h, edge->ends[0]), finer_value(w, h, edge->ends[1])}, bulge = {0, 0, 0};
     point_kind informed = edge_is_sharp(edge) ? POINT_ON_CURVE : POINT_SMOOTH;
     unsigned estimates = 0;
     for (unsigned end = 0; end < 2; end++) {

@@ -5,6 +5,8 @@
 
 #define MODEL_EXTENSION ".smsh"
 
+enum { MODEL_MAX_TRIANGLES = 1 << 28 };
+
 typedef struct model model;
 
 /* Both check every hash and keep a private copy. */
@@ -26,6 +28,9 @@ const model_summary *model_summarise(const model *m);
 
 /* The bytes for decoder_open; there are `head_bytes` of them. */
 const uint8_t *model_head(const model *m);
+
+/* A decoder that holds only the head. */
+decoder *model_open_decoder(const model *m, failure *why);
 
 /* A decoder that holds every segment. */
 decoder *model_decode(const model *m, failure *why);

@@ -1,0 +1,1 @@
+salmesh_module(encode salmesh_model salmesh_system)

@@ -1,0 +1,160 @@
+#include "common/codec/base_coder.h"
+#include "common/codec/head.h"
+#include "common/codec/reconstruction.h"
+#include "common/system/memory.h"
+#include "server/encode/channel_encoder.h"
+
+struct encoding {
+    const encode_input *input;
+    head_parameters head;
+    hierarchy surface;
+    reconstruction values[CHANNEL_COUNT];
+    segment_list list;
+    float base_error; /* mean squared distance of the base from the finished shape */
+};
+
+bool coded_base_create(coded_base *out, base_mesh *base, uint32_t *corner_sources, failure *why) {
+    *out = (coded_base){.base = *base};
+    *base = (base_mesh){0};
+    out->coder = range_encoder(&out->bytes);
+    return base_encode(&out->coder, &out->base, corner_sources, why);
+}
+
+void coded_base_free(coded_base *coded) {
+    base_mesh_free(&coded->base);
+    free(coded->bytes.items);
+    *coded = (coded_base){0};
+}
+
+static rgb mean_colour(const wavelet *colour, uint32_t base_vertices) {
+    vec3 mean = {0, 0, 0};
+    for (uint32_t v = 0; v < base_vertices; v++) mean = vec3_lerp(mean, colour->details.items[v], 1 / (float)(v + 1));
+    return colour_to_bytes(mean);
+}
+
+/* Contours move with the distance, not its square, so the scheduler needs the fall in each region's rms too. */
+static void find_distances_removed(segment_list *list, float finished_error) {
+    model_segment *segments = list->segments.items;
+    double *removed_from = allocate(list->segments.count + 1, sizeof *removed_from);
+    for (size_t i = list->segments.count; i--;) removed_from[i] = removed_from[i + 1] + fmaxf(0, segments[i].error_removed);
+    for (uint32_t i = 0; i < segments[0].end; i++) {
+        model_segment *s = &segments[i];
+        double after = finished_error + fmax(0, removed_from[i + 1] - removed_from[s->end]) / s->area;
+        s->distance_removed = (float)(sqrt(after + fmaxf(0, s->error_removed) / s->area) - sqrt(after));
+    }
+    free(removed_from);
+}
+
+encoding *encode(const encode_input *input, failure *why) {
+    encoding *coded = allocate(1, sizeof *coded);
+    coded->input = input;
+    if (!hierarchy_init(&coded->surface, &input->base->base, why)) {
+        encoding_free(coded);
+        return NULL;
+    }
+    const wavelet *colour = input->channels[CHANNEL_COLOUR].details;
+    coded->head.has_colour = colour;
+    if (colour) coded->head.mean_colour = mean_colour(colour, coded->surface.base_vertices);
+    channel channels = colour ? CHANNEL_COUNT : CHANNEL_COLOUR;
+    channel_encoder encoders[CHANNEL_COUNT];
+    for (channel kind = 0; kind < channels; kind++) {
+        vec3 mean = kind == CHANNEL_COLOUR ? colour_from_bytes(coded->head.mean_colour) : (vec3){0, 0, 0};
+        channel_encoder_init(&encoders[kind], &coded->surface, input, kind, mean);
+        coded->head.channels[kind] = encoders[kind].coder.settings;
+    }
+    const channel_encoder *shape = &encoders[CHANNEL_SHAPE];
+    coded->base_error = (float)(shape->left.value / shape->coder.area);
+    for (channel kind = 0; kind < channels; kind++) channel_encoder_run(&encoders[kind], &coded->list);
+    float finished_error = (float)(fmax(0, shape->left.value) / shape->coder.area);
+    for (channel kind = 0; kind < channels; kind++) {
+        must_fit(channel_coder_extend(&encoders[kind].coder) && reconstruction_update(&coded->values[kind], &encoders[kind].coder));
+        channel_encoder_free(&encoders[kind]);
+    }
+    locate_segments(&coded->list, &coded->surface, &coded->values[CHANNEL_SHAPE].transform);
+    find_distances_removed(&coded->list, finished_error);
+    return coded;
+}
+
+void encoding_free(encoding *coded) {
+    if (!coded) return;
+    for (channel kind = 0; kind < CHANNEL_COUNT; kind++) reconstruction_free(&coded->values[kind]);
+    hierarchy_free(&coded->surface);
+    free(coded->list.segments.items);
+    free(coded->list.regions.items);
+    free(coded->list.bytes.items);
+    free(coded);
+}
+
+size_t encoding_bytes(const encoding *coded) { return coded->input->base->bytes.count + coded->list.bytes.count; }
+
+void encoding_mesh(encoding *coded, mesh *out) {
+    const reconstruction *colour = coded->head.has_colour ? &coded->values[CHANNEL_COLOUR] : NULL;
+    must_fit(reconstruction_mesh(&coded->values[CHANNEL_SHAPE], colour, coded->head.mean_colour, &coded->surface, HIERARCHY_MAX_LEVEL, out));
+}
+
+static bool write_head(const encoding *coded, const model_facts *facts, byte_buffer *out, failure *why) {
+    const coded_base *base = coded->input->base;
+    range_coder coder = base->coder;
+    coder.out = out;
+    put_bytes(out, base->bytes.items, base->bytes.count);
+    head_parameters head = coded->head;
+    float finished = (float)(1e-4 * facts->rms);
+    head.where = facts->where;
+    head.finished_rms = step_code(finished);
+    head.base_rms = step_code(sqrtf(finished * finished + coded->base_error));
+    if (!head_parameters_code(&coder, &head, &coded->surface)) return FAIL(why, "the mesh is too far from the origin for its size");
+    range_finish(&coder);
+    must_fit(!out->failed);
+    return out->count <= HEAD_MAX_BYTES || FAIL(why, "the base mesh needs more than %d bytes", HEAD_MAX_BYTES);
+}
+
+static bool within_limits(const encoding *coded, failure *why) {
+    for (size_t i = 0; i < coded->list.segments.count; i++)
+        if (coded->list.segments.items[i].size > SEGMENT_MAX_BYTES) return FAIL(why, "a segment needs more than %d bytes. Raise --tolerance.", SEGMENT_MAX_BYTES);
+    return coded->surface.triangles <= MODEL_MAX_TRIANGLES || FAIL(why, "the model needs more than %d triangles. Raise --tolerance.", MODEL_MAX_TRIANGLES);
+}
+
+bool encoding_write(const encoding *coded, const model_facts *facts, byte_buffer *file, failure *why) {
+    const encode_input *input = coded->input;
+    byte_buffer head = {0};
+    uint8_t *saliency = input->saliency ? sample_saliency(input->surface, input->saliency) : NULL;
+    bool valid = within_limits(coded, why) && write_head(coded, facts, &head, why);
+    model contents = {.summary = {.head_bytes = (uint32_t)head.count,
+                                  .segments = (uint32_t)coded->list.segments.count,
+                                  .base_faces = coded->surface.base_faces,
+                                  .levels = coded->surface.levels,
+                                  .triangles = coded->surface.triangles,
+                                  .low = {facts->low[0], facts->low[1], facts->low[2]},
+                                  .high = {facts->high[0], facts->high[1], facts->high[2]},
+                                  .rms = facts->rms,
+                                  .hausdorff = facts->hausdorff},
+                      .head = head.items,
+                      .segments = coded->list.segments.items,
+                      .saliency = saliency};
+    valid = valid && model_write(&contents, coded->list.bytes.items, file, why);
+    free(head.items);
+    free(saliency);
+    return valid;
+}
+
+size_t encode_rate_curve(const encode_input *input, size_t max_bytes, rate_point curve[RATE_CURVE_POINTS]) {
+    hierarchy surface;
+    failure why;
+    must_fit(hierarchy_init(&surface, &input->base->base, &why));
+    channel_encoder e;
+    channel_encoder_init(&e, &surface, input, CHANNEL_SHAPE, (vec3){0, 0, 0});
+    byte_buffer bytes = {0};
+    range_coder coder = range_encoder(&bytes);
+    segment_start whole = root_segment(&surface);
+    size_t count = 0;
+    for (;; channel_encoder_account(&e, whole.area)) {
+        size_t total = input->base->bytes.count + bytes.count;
+        curve[count++] = (rate_point){(float)total, (float)sqrt(fmax(0, e.left.value) / e.coder.area), (float)sqrt(fmax(0, e.left.shading) / e.coder.area)};
+        if (total > max_bytes || whole.pass == channel_passes(&e.coder)) break;
+        code_pass(&e.coder, &coder, &whole);
+    }
+    free(bytes.items);
+    channel_encoder_free(&e);
+    hierarchy_free(&surface);
+    return count;
+}

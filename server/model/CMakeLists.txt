@@ -1,0 +1,1 @@
+salmesh_module(model salmesh_codec salmesh_system PkgConfig::zstd)

@@ -1,0 +1,1 @@
+salmesh_module(schedule salmesh_model salmesh_walk)

@@ -1,0 +1,47 @@
+/* The list of policies, and the model of picture error that they share. */
+#include "server/schedule/policy.h"
+
+#include <string.h>
+
+static const policy *const POLICIES[] = {&saliency_policy, &view_policy, &static_policy, &uniform_policy};
+
+/* A surface that moves shows each pixel another point, whose normal differs by about this much a unit moved. */
+static const float TYPICAL_CURVATURE = 50;
+
+/* The squared error of a pixel that a contour has swept. */
+static const float CONTOUR_ERROR = 0.8f;
+
+/* Normals span 2 and colours 1, so this weighs a decibel of each alike. */
+static const float COLOUR_WEIGHT = 4;
+
+/* What the least salient surface counts for, beside the most salient's 1 + this. Less favours salient parts more,
+ * at the cost of the picture as a whole. */
+static const float SALIENCY_FLOOR = 0.15f;
+
+/* For a unit of area, averaged over 768-pixel views from 1.25 diagonals away. */
+static const float AVERAGE_PIXELS = 1.8e5f, AVERAGE_CONTOUR = 3e6f;
+
+const policy *policy_at(size_t index) { return index < COUNT_OF(POLICIES) ? POLICIES[index] : NULL; }
+const char *policy_name(const policy *p) { return p->name; }
+bool policy_uses_camera(const policy *p) { return p->uses_camera; }
+
+const policy *policy_named(const char *name) {
+    for (size_t i = 0; i < COUNT_OF(POLICIES); i++)
+        if (!strcmp(POLICIES[i]->name, name)) return POLICIES[i];
+    return NULL;
+}
+
+float visible_error_removed(const model_segment *segment, const sighting *seen) {
+    float density = segment->area > 0 ? seen->pixels / segment->area : 0;
+    if (segment->kind == CHANNEL_COLOUR) return density * COLOUR_WEIGHT * segment->error_removed;
+    return density * (segment->shading_removed + TYPICAL_CURVATURE * TYPICAL_CURVATURE * segment->error_removed) +
+           seen->contour * CONTOUR_ERROR * segment->distance_removed;
+}
+
+float salient_error_removed(const model_segment *segment, const sighting *seen) {
+    return visible_error_removed(segment, seen) * (SALIENCY_FLOOR + seen->saliency) / (SALIENCY_FLOOR + 0.5f);
+}
+
+sighting average_sighting(const model_segment *segment) {
+    return (sighting){AVERAGE_PIXELS * segment->area, AVERAGE_CONTOUR * segment->area, 0};
+}
