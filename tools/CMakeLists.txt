@@ -4,7 +4,8 @@ file(GLOB commands CONFIGURE_DEPENDS *.c)
 add_executable(salmesh ${commands})
 set_target_properties(salmesh PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(salmesh PRIVATE
-  salmesh_codec
+  salmesh_io
+  salmesh_model
   salmesh_system
   PkgConfig::cjson
   PkgConfig::popt

@@ -20,7 +20,8 @@ float step_size(unsigned code) {
 vec3 slot_coarseness(const hierarchy *h, channel kind, uint32_t index) {
     if (kind == CHANNEL_COLOUR) return (vec3){1, CHROMA_COARSENESS, CHROMA_COARSENESS};
     bool is_vertex = index < h->base_vertices;
-    bool sharp = is_vertex ? h->points.items[index].kind != POINT_SMOOTH : edge_is_sharp(&h->edges.items[index - h->base_vertices]);
+    bool sharp = is_vertex ? h->points.items[index].kind != POINT_SMOOTH
+                           : edge_is_sharp(&h->edges.items[index - h->base_vertices]);
     return (vec3){1, sharp && is_vertex ? 1 : TANGENT_COARSENESS, sharp ? 1 : TANGENT_COARSENESS};
 }
 
@@ -36,7 +37,8 @@ static void tabulate_chances(channel_coder *c) {
 
 static void tabulate_steps(channel_coder *c) {
     const hierarchy *h = c->h;
-    float least_weight = c->kind == CHANNEL_SHAPE ? SHADING_SCALE : 0, step = step_size(c->settings.step), *out = c->steps;
+    float least_weight = c->kind == CHANNEL_SHAPE ? SHADING_SCALE : 0, step = step_size(c->settings.step),
+          *out = c->steps;
     for (uint32_t f = 0; f < h->base_faces; f++) {
         const uint32_t *corners = h->faces.items[f].corners;
         vec3 a = h->anchors[corners[0]], b = h->anchors[corners[1]], d = h->anchors[corners[2]];
@@ -61,7 +63,8 @@ static void measure_bends(channel_coder *c) {
         vec3 middle = vec3_lerp(h->anchors[edge->ends[0]], h->anchors[edge->ends[1]], 0.5f);
         vec3 lift = into_frame(edge_frame(&anchors, h, e), vec3_sub(predict_midpoint(&anchors, h, e), middle));
         float bend = fabsf(lift.x) + (edge_is_sharp(edge) ? fabsf(lift.z) : 0);
-        for (unsigned side = 0; side < 2u - edge->is_boundary; side++) c->faces.items[edge->faces[side]].bend += bend / 3;
+        for (unsigned side = 0; side < 2u - edge->is_boundary; side++)
+            c->faces.items[edge->faces[side]].bend += bend / 3;
     }
 }
 

@@ -8,7 +8,14 @@
 #include "common/codec/priors.h"
 #include "common/codec/range_coder.h"
 
-enum { DEPTHS = HIERARCHY_MAX_LEVEL + 1, MAX_PLANES = 24, PASSES_PER_PLANE = 4, MAX_HALVINGS = 4, MAX_CHILD_SEGMENTS = 1 << MAX_HALVINGS, LOG_ODDS_STEPS = 16 * CHANCE_BITS };
+enum {
+    DEPTHS = HIERARCHY_MAX_LEVEL + 1,
+    MAX_PLANES = 24,
+    PASSES_PER_PLANE = 4,
+    MAX_HALVINGS = 4,
+    MAX_CHILD_SEGMENTS = 1 << MAX_HALVINGS,
+    LOG_ODDS_STEPS = 16 * CHANCE_BITS
+};
 
 typedef struct {
     uint8_t levels;       /* edges above this level have details */
@@ -34,9 +41,9 @@ typedef struct {
 
 /* A slot is a base vertex, or else an edge. Sizes are in the units of the details. */
 typedef struct {
-    float near, coarse; /* expected from first components on this level and the next, and on the level above */
-    float side;         /* expected from the other components */
-    float lean;         /* the expected signed value of the first component */
+    float near, coarse;      /* expected from first components on this level and the next, and on the level above */
+    float side;              /* expected from the other components */
+    float lean;              /* the expected signed value of the first component */
     uint8_t tested, refined; /* 1 + the last plane of each kind of pass, or 0 */
     uint8_t significant;     /* a bit for each component */
 } slot_state;
@@ -68,8 +75,8 @@ typedef struct {
     const priors *model;
     channel_truth *truth; /* NULL when decoding */
     float area;
-    float *sizes;         /* for each base face: the root of its area */
-    float *steps;         /* for each base face: the step of its vertices, then of each level's edges */
+    float *sizes; /* for each base face: the root of its area */
+    float *steps; /* for each base face: the step of its vertices, then of each level's edges */
     ARRAY(slot_state) slots;
     ARRAY(face_state) faces;
     ARRAY(quantised) known; /* for each vertex: the sign and the bits so far */

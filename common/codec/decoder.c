@@ -37,8 +37,10 @@ static bool start_channels(decoder *d) {
     if (!frontier_init(&d->segments)) return false;
     for (channel kind = CHANNEL_COUNT; kind--;) {
         if (!decoder_has_channel(d, kind)) continue;
-        waiting_segment root = {.start = root_segment(&d->surface), .kind = kind, .seed = child_seed(d->held_hash, kind)};
-        if (!channel_coder_init(&d->coders[kind], &d->surface, kind, d->head.channels[kind]) || !frontier_insert(&d->segments, root, 0))
+        waiting_segment root = {
+            .start = root_segment(&d->surface), .kind = kind, .seed = child_seed(d->held_hash, kind)};
+        if (!channel_coder_init(&d->coders[kind], &d->surface, kind, d->head.channels[kind]) ||
+            !frontier_insert(&d->segments, root, 0))
             return false;
     }
     return true;
@@ -84,14 +86,16 @@ static bool decode_segment(decoder *d, increment next, failure *why) {
     reconstruction_note(&d->values[segment.kind], segment.start.area);
     code_segment_passes(c, &coder, &segment.start);
     unsigned count = code_segment_children(c, &coder, &segment.start, 0, children);
-    if (c->failed || d->segments.pool.count > d->max_segments) return FAIL(why, "the model needs more memory than the client's limit");
+    if (c->failed || d->segments.pool.count > d->max_segments)
+        return FAIL(why, "the model needs more memory than the client's limit");
     if (!range_is_exhausted(&coder)) return FAIL(why, "an increment is damaged");
 
     uint64_t hash = hash_bytes(next.bytes, next.size, segment.seed);
     d->held_hash += hash;
     frontier_take(&d->segments);
     while (count--) {
-        waiting_segment child = {.start = children[count], .kind = segment.kind, .seed = child_seed(hash, count), .error = -1};
+        waiting_segment child = {
+            .start = children[count], .kind = segment.kind, .seed = child_seed(hash, count), .error = -1};
         if (!frontier_insert(&d->segments, child, segment.record)) return FAIL(why, "out of memory");
     }
     return true;
@@ -131,7 +135,8 @@ static bool synthesise(decoder *d, failure *why) {
     for (channel kind = 0; kind < CHANNEL_COUNT; kind++) {
         reconstruction *r = &d->values[kind];
         if (kind == CHANNEL_COLOUR && !d->started[kind]) continue;
-        if (!channel_coder_extend(&d->coders[kind]) || !reconstruction_update(r, &d->coders[kind])) return FAIL(why, "out of memory");
+        if (!channel_coder_extend(&d->coders[kind]) || !reconstruction_update(r, &d->coders[kind]))
+            return FAIL(why, "out of memory");
         d->all_changed |= r->all_moved || d->changed.count > d->surface.vertices.count;
         for (size_t i = 0; !d->all_changed && i < r->changes.moved.count; i++)
             d->all_changed = !ARRAY_PUSH(&d->changed, r->changes.moved.items[i]);
@@ -176,6 +181,7 @@ bool decoder_extract(decoder *d, unsigned level, mesh *out, failure *why) {
 bool decoder_sample(decoder *d, unsigned level, uniform_mesh *out, failure *why) {
     *out = (uniform_mesh){.base_faces = d->surface.base_faces, .levels = level};
     return (hierarchy_split_to(&d->surface, level) && synthesise(d, why) &&
-            reconstruction_mesh(&d->values[CHANNEL_SHAPE], NULL, d->head.mean_colour, &d->surface, level, &out->finest)) ||
+            reconstruction_mesh(&d->values[CHANNEL_SHAPE], NULL, d->head.mean_colour, &d->surface, level,
+                                &out->finest)) ||
            FAIL(why, "out of memory");
 }

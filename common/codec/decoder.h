@@ -57,7 +57,8 @@ void decoder_rewind(decoder *d);
  * have come. The same segments give the same bits in any order. Free it with mesh_free. */
 bool decoder_extract(decoder *d, unsigned level, mesh *out, failure *why);
 
-/* The shape in model space with every face split to `level`, which the decoder then keeps. Free `out->finest` either way. */
+/* The shape in model space with every face split to `level`, which the decoder then keeps. Free `out->finest` either
+ * way. */
 bool decoder_sample(decoder *d, unsigned level, uniform_mesh *out, failure *why);
 
 /* For live buffers. Brings positions and colours up to date, in time that follows what has come since the last call.

@@ -21,7 +21,8 @@ vec3 slot_detail(const channel_coder *c, uint32_t index, float step) {
         float values[3];
         for (unsigned k = 0; k < 3; k++) {
             int32_t size = abs(known->of[k]);
-            float value = (float)size + (size / 2 < refined ? FIRST_CENTRE * (float)size : LATER_CENTRE * (float)refined);
+            float value =
+                (float)size + (size / 2 < refined ? FIRST_CENTRE * (float)size : LATER_CENTRE * (float)refined);
             values[k] = (known->of[k] < 0 ? -value : value) * step;
         }
         vec3 coarseness = slot_coarseness(c->h, c->kind, index);

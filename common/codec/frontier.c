@@ -26,7 +26,8 @@ void frontier_take(frontier *f) {
 }
 
 bool frontier_insert(frontier *f, waiting_segment segment, uint32_t parent) {
-    if (!ARRAY_RESERVE(&f->pool, f->pool.count + 1) || !ARRAY_PUSH(&f->records, (segment_record){f->records.items[parent].next, false}))
+    if (!ARRAY_RESERVE(&f->pool, f->pool.count + 1) ||
+        !ARRAY_PUSH(&f->records, (segment_record){f->records.items[parent].next, false}))
         return false;
     uint32_t entry = f->spare ? f->spare : (uint32_t)f->pool.count++;
     if (f->spare) f->spare = f->pool.items[entry].next;

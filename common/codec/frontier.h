@@ -7,9 +7,9 @@ typedef struct {
     segment_start start;
     channel kind;
     uint64_t seed;
-    float error;        /* from estimate_error; negative until someone asks */
-    uint32_t next;      /* in the ring */
-    uint32_t record;    /* its place among the records */
+    float error;     /* from estimate_error; negative until someone asks */
+    uint32_t next;   /* in the ring */
+    uint32_t record; /* its place among the records */
 } waiting_segment;
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     ARRAY(waiting_segment) pool; /* entry 0 closes the ring and is no segment */
     ARRAY(segment_record) records;
-    uint32_t spare;         /* unused entries of the pool, as a list */
+    uint32_t spare; /* unused entries of the pool, as a list */
     uint32_t before_cursor;
     size_t waiting[CHANNEL_COUNT];
 } frontier;

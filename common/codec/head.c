@@ -23,7 +23,8 @@ static void code_channel(range_coder *coder, channel_settings *settings, const h
     settings->levels = (uint8_t)range_code_below(coder, h->max_level + 1u, settings->levels);
     settings->planes = (uint8_t)(1 + range_code_below(coder, MAX_PLANES, settings->planes - 1u));
     settings->step = (uint16_t)range_code_below(coder, MAX_STEP_CODE, settings->step);
-    uint32_t size = range_code_below(coder, MAX_SEGMENT_SIZE / SEGMENT_SIZE_PRECISION, settings->segment_size / SEGMENT_SIZE_PRECISION - 1u);
+    uint32_t size = range_code_below(coder, MAX_SEGMENT_SIZE / SEGMENT_SIZE_PRECISION,
+                                     settings->segment_size / SEGMENT_SIZE_PRECISION - 1u);
     settings->segment_size = (uint8_t)(SEGMENT_SIZE_PRECISION * (size + 1));
 }
 

@@ -6,7 +6,8 @@ static const float PEAK_BEND = 0.25f;
 static const float FLANK_BEND = 0.05f;
 
 static bool split(channel_coder *c, uint32_t face) {
-    if (c->h->faces.items[face].children == NO_INDEX) c->failed |= !hierarchy_split(c->h, face) || !channel_coder_extend(c);
+    if (c->h->faces.items[face].children == NO_INDEX)
+        c->failed |= !hierarchy_split(c->h, face) || !channel_coder_extend(c);
     return !c->failed;
 }
 

@@ -40,8 +40,7 @@ static inline unsigned owned_slots(const channel_coder *c, uint32_t index, slot 
     const hierarchy_face *face = &h->faces.items[index];
     unsigned count = 0;
     for (uint8_t k = 0; k < 3 && !face->level; k++)
-        if (hierarchy_vertex_owner(h, face->corners[k]) == index)
-            out[count++] = (slot){face->corners[k], index, k, 0};
+        if (hierarchy_vertex_owner(h, face->corners[k]) == index) out[count++] = (slot){face->corners[k], index, k, 0};
     for (uint8_t k = 0; k < 3 && face->level < c->settings.levels; k++) {
         out[count] = (slot){h->base_vertices + face->edges[k], index, k, face->level + 1};
         count += face->owned >> k & 1;

@@ -60,7 +60,8 @@ typedef struct {
     bool announced; /* this pass has just said that some detail below the parent is significant */
 } surroundings;
 
-static inline surroundings surroundings_at(const coding_pass *p, uint32_t place, unsigned depth, float bend, bool announced) {
+static inline surroundings surroundings_at(const coding_pass *p, uint32_t place, unsigned depth, float bend,
+                                           bool announced) {
     float threshold = step_at(p->c, place, depth) * p->scale, per_threshold = 1 / threshold;
     float slope = p->c->kind == CHANNEL_SHAPE ? 8 * threshold / support_at(p->c, place, depth) : 8 * threshold;
     return (surroundings){threshold, per_threshold, size_class(slope), size_class(bend * per_threshold), announced};
@@ -86,7 +87,9 @@ static inline uint8_t slot_class(const hierarchy *h, slot where) {
 static bool code_sign(coding_pass *p, slot where, const slot_state *state, const surroundings *at, bool negative) {
     bool expected = state->lean < 0;
     float strength = fabsf(state->lean), activity = state->near + state->coarse + at->threshold / 64;
-    question q = {DECIDE_SIGN, {size_class(strength * at->per_threshold), size_class(2 * strength / activity), slot_class(p->c->h, where)}};
+    question q = {
+        DECIDE_SIGN,
+        {size_class(strength * at->per_threshold), size_class(2 * strength / activity), slot_class(p->c->h, where)}};
     return decide(p, q, where.depth, negative != expected) != expected;
 }
 
@@ -105,8 +108,10 @@ static void code_newcomers(coding_pass *p, slot where, const surroundings *at, c
         /* The first component and the others answer to the same evidence in opposite ways. */
         memcpy(&q.features[k ? 5 : 1], asked->features, 4);
         q.features[9] = (uint8_t)(asked->features[6] % 8 + 8 * (k != 0));
-        if (!is_last_chance && !decide(p, q, k ? where.depth + DEPTHS : where.depth, abs(truth.of[k]) >> p->plane)) continue;
-        bool negative = k ? range_code(p->coder, CHANCE_EVEN, truth.of[k] < 0) : code_sign(p, where, state, at, truth.of[k] < 0);
+        if (!is_last_chance && !decide(p, q, k ? where.depth + DEPTHS : where.depth, abs(truth.of[k]) >> p->plane))
+            continue;
+        bool negative =
+            k ? range_code(p->coder, CHANCE_EVEN, truth.of[k] < 0) : code_sign(p, where, state, at, truth.of[k] < 0);
         known_detail(p, where)->of[k] = negative ? -(1 << p->plane) : 1 << p->plane;
         found |= 1u << k;
         if (k)
@@ -123,13 +128,16 @@ static inline void test_slot(coding_pass *p, slot where, const surroundings *at)
     if (state->tested == p->plane + 1 || state->significant == 7) return;
     float activity = (state->near + state->coarse + state->side) * at->per_threshold;
     if (p->stage != STAGE_REST && activity < 0.0625f && where.depth > 1) return;
-    question q = {state->significant ? DECIDE_MORE : DECIDE_FIRST,
-                  {size_class(state->near * at->per_threshold), size_class(state->side * at->per_threshold),
-                   size_class(state->lean * at->per_threshold), at->slope, size_class(state->coarse * at->per_threshold), size_class(activity),
-                   (uint8_t)(slot_class(p->c->h, where) + 8 * (state->significant ? state->significant & 1 : at->announced)), at->bend}};
+    question q = {
+        state->significant ? DECIDE_MORE : DECIDE_FIRST,
+        {size_class(state->near * at->per_threshold), size_class(state->side * at->per_threshold),
+         size_class(state->lean * at->per_threshold), at->slope, size_class(state->coarse * at->per_threshold),
+         size_class(activity),
+         (uint8_t)(slot_class(p->c->h, where) + 8 * (state->significant ? state->significant & 1 : at->announced)),
+         at->bend}};
     int odds = prior_odds(p, &q);
-    if (p->stage != STAGE_REST &&
-        (float)odds + p->segment->bias[q.kind][where.depth] < (p->stage == STAGE_LIKELY ? LIKELY : POSSIBLE) * LOG_ODDS_UNIT)
+    if (p->stage != STAGE_REST && (float)odds + p->segment->bias[q.kind][where.depth] <
+                                      (p->stage == STAGE_LIKELY ? LIKELY : POSSIBLE) * LOG_ODDS_UNIT)
         return;
     state->tested = p->plane + 1;
     quantised truth = true_detail(p, where);
@@ -152,7 +160,8 @@ static inline void refine_slot(coding_pass *p, slot where, const surroundings *a
             q.features[1] = size_class((state->near + state->coarse) * at->per_threshold / 2);
             q.features[2] = (uint8_t)(lean + 8 * ((state->lean < 0) == (known->of[0] < 0)));
         }
-        if (decide(p, q, where.depth, abs(truth.of[k]) >> p->plane & 1)) known->of[k] += known->of[k] < 0 ? -(1 << p->plane) : 1 << p->plane;
+        if (decide(p, q, where.depth, abs(truth.of[k]) >> p->plane & 1))
+            known->of[k] += known->of[k] < 0 ? -(1 << p->plane) : 1 << p->plane;
     }
 }
 
@@ -179,7 +188,8 @@ static bool code_opening(coding_pass *p, uint32_t face, unsigned depth, const su
         near += state->near + state->side;
         coarse += state->coarse;
     }
-    question q = {DECIDE_OPEN, {size_class(near * at->per_threshold), size_class(coarse * at->per_threshold), at->slope, at->bend,
+    question q = {DECIDE_OPEN,
+                  {size_class(near * at->per_threshold), size_class(coarse * at->per_threshold), at->slope, at->bend,
                    (uint8_t)(count + 8 * at->announced)}};
     return decide(p, q, depth, source != NO_INDEX && truth->below[source] >> p->plane);
 }
@@ -188,22 +198,32 @@ static void code_face(coding_pass *p, uint32_t face, float bend, bool announced)
     channel_coder *c = p->c;
     unsigned level = c->h->faces.items[face].level, levels = c->settings.levels;
     bend += c->faces.items[face].bend;
-    surroundings at = surroundings_at(p, c->h->faces.items[face].place, level < levels ? level + 1 : 0, bend, announced);
+    surroundings at =
+        surroundings_at(p, c->h->faces.items[face].place, level < levels ? level + 1 : 0, bend, announced);
     if (p->stage != STAGE_SMOOTH) code_slots(p, face, &at, bend);
     announced = false;
     if (!c->faces.items[face].is_open) {
         bool opens = level < levels && bend > SMOOTHING * at.threshold;
-        if (!opens && p->stage == STAGE_REST && level + 1 < levels) opens = announced = code_opening(p, face, level + 1, &at);
+        if (!opens && p->stage == STAGE_REST && level + 1 < levels)
+            opens = announced = code_opening(p, face, level + 1, &at);
         if (!opens || !open_face(p, face)) return;
     }
-    for (unsigned k = 0; k < 4 && level + 1 < levels && !c->failed; k++) code_face(p, c->h->faces.items[face].children + k, bend / 4, announced);
+    for (unsigned k = 0; k < 4 && level + 1 < levels && !c->failed; k++)
+        code_face(p, c->h->faces.items[face].children + k, bend / 4, announced);
 }
 
 coding_pass begin_pass(channel_coder *c, range_coder *coder, segment_start *segment, unsigned pass) {
     const hierarchy_face *first = &c->h->faces.items[segment->area.first];
     uint8_t plane = (uint8_t)(c->settings.planes - 1 - pass / PASSES_PER_PLANE);
-    return (coding_pass){c, coder, segment, first->place, segment->area.count * hierarchy_span(c->h, first->level),
-                         first->level, plane, pass % PASSES_PER_PLANE, (float)(1 << plane)};
+    return (coding_pass){c,
+                         coder,
+                         segment,
+                         first->place,
+                         segment->area.count * hierarchy_span(c->h, first->level),
+                         first->level,
+                         plane,
+                         pass % PASSES_PER_PLANE,
+                         (float)(1 << plane)};
 }
 
 static void code_region(coding_pass *p) {

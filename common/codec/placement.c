@@ -25,7 +25,8 @@ void placement_restore(const placement *p, mesh *m) {
     }
     for (uint32_t v = 0; v < m->vertex_count; v++) {
         vec3 at = m->positions[v];
-        m->positions[v] = (vec3){(float)(shift[0] + p->scale * at.x), (float)(shift[1] + p->scale * at.y), (float)(shift[2] + p->scale * at.z)};
+        m->positions[v] = (vec3){(float)(shift[0] + p->scale * at.x), (float)(shift[1] + p->scale * at.y),
+                                 (float)(shift[2] + p->scale * at.z)};
     }
 }
 

@@ -20,17 +20,17 @@ static const uint8_t FEATURE_COUNTS[DECISION_COUNT] = {8, 8, 10, 3, 3, 5};
 
 /* Where an edge lies, seen from the edge whose detail has just become significant. */
 typedef enum {
-    BESIDE,        /* in one of its faces */
-    OBLIQUE,       /* at one of its ends, a face further round */
-    IN_LINE,       /* beyond one of its ends */
-    PARALLEL,      /* at the far corner of one of its faces */
-    HALF,          /* a level down: one of its halves */
-    SPOKE,         /* a level down: another edge at its midpoint */
-    RIM_PARALLEL,  /* a level down: round its midpoint, and parallel to it */
-    RIM_OBLIQUE,   /* a level down: round its midpoint */
-    WHOLE,         /* a level up: the edge of which it is a half */
-    FLANK,         /* a level up: an edge whose midpoint it touches */
-    BASE_SPOKE,    /* seen from a base vertex: an edge at it */
+    BESIDE,         /* in one of its faces */
+    OBLIQUE,        /* at one of its ends, a face further round */
+    IN_LINE,        /* beyond one of its ends */
+    PARALLEL,       /* at the far corner of one of its faces */
+    HALF,           /* a level down: one of its halves */
+    SPOKE,          /* a level down: another edge at its midpoint */
+    RIM_PARALLEL,   /* a level down: round its midpoint, and parallel to it */
+    RIM_OBLIQUE,    /* a level down: round its midpoint */
+    WHOLE,          /* a level up: the edge of which it is a half */
+    FLANK,          /* a level up: an edge whose midpoint it touches */
+    BASE_SPOKE,     /* seen from a base vertex: an edge at it */
     BASE_NEIGHBOUR, /* seen from a base vertex: the next one */
     RELATION_COUNT
 } relation;

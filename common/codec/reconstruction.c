@@ -18,10 +18,12 @@ void reconstruction_note(reconstruction *r, region area) {
 
 static vec3 point_detail(const channel_coder *c, uint32_t index) {
     const hierarchy *h = c->h;
-    if (index < h->base_vertices) return slot_detail(c, index, step_at(c, h->faces.items[hierarchy_vertex_owner(h, index)].place, 0));
+    if (index < h->base_vertices)
+        return slot_detail(c, index, step_at(c, h->faces.items[hierarchy_vertex_owner(h, index)].place, 0));
     const hierarchy_point *point = &h->points.items[index];
     if (point->level > c->settings.levels) return (vec3){0, 0, 0};
-    return slot_detail(c, h->base_vertices + point->source, step_at(c, h->edges.items[point->source].place, point->level));
+    return slot_detail(c, h->base_vertices + point->source,
+                       step_at(c, h->edges.items[point->source].place, point->level));
 }
 
 static void dequantise_from(reconstruction *r, const channel_coder *c, size_t first_point) {
@@ -41,8 +43,10 @@ static void refresh_slot(void *context, slot where) {
     const hierarchy *h = job->c->h;
     uint32_t point = slot_point(h, where.index);
     if (point == NO_INDEX) return;
-    vec3 detail = point_detail(job->c, point), *stored = &job->r->transform.details.items[h->points.items[point].vertex];
-    if (detail.x != stored->x || detail.y != stored->y || detail.z != stored->z) job->fits &= wavelet_note_edit(&job->r->changes, h, point);
+    vec3 detail = point_detail(job->c, point),
+         *stored = &job->r->transform.details.items[h->points.items[point].vertex];
+    if (detail.x != stored->x || detail.y != stored->y || detail.z != stored->z)
+        job->fits &= wavelet_note_edit(&job->r->changes, h, point);
     *stored = detail;
 }
 
@@ -75,7 +79,8 @@ bool reconstruction_mesh(const reconstruction *shape, const reconstruction *colo
                          unsigned level, mesh *out) {
     uint32_t *vertices;
     *out = (mesh){0};
-    bool fits = hierarchy_triangulate(h, level, out, &vertices) && (out->positions = malloc(out->vertex_count * sizeof(vec3))) &&
+    bool fits = hierarchy_triangulate(h, level, out, &vertices) &&
+                (out->positions = malloc(out->vertex_count * sizeof(vec3))) &&
                 (!colour || (out->vertex_colours = malloc(out->vertex_count * sizeof(rgb))));
     for (uint32_t v = 0; fits && v < out->vertex_count; v++) {
         out->positions[v] = wavelet_value(&shape->transform, h, vertices[v]);

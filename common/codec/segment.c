@@ -26,7 +26,8 @@ static bool descend(channel_coder *c, range_coder *coder, segment_start *segment
     return true;
 }
 
-static unsigned halve(channel_coder *c, range_coder *coder, segment_start segment, unsigned halvings, segment_start *out) {
+static unsigned halve(channel_coder *c, range_coder *coder, segment_start segment, unsigned halvings,
+                      segment_start *out) {
     if (!halvings || (segment.area.count == 1 && !descend(c, coder, &segment))) {
         *out = segment;
         return 1;

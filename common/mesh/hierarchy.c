@@ -74,7 +74,8 @@ static void add_children(hierarchy *h, uint32_t index) {
         h->edges.items[inner + k] = (hierarchy_edge){.ends = {midpoints[k], midpoints[previous]},
                                                      .faces = {first + k, first + CENTRE_CHILD},
                                                      .midpoint = NO_INDEX,
-                                                     .place = children[k].place, .is_inner = true,
+                                                     .place = children[k].place,
+                                                     .is_inner = true,
                                                      .level = face->level + 1};
     }
     face->children = first;

@@ -44,7 +44,7 @@ typedef struct {
     uint8_t level;
     bool is_boundary : 1, is_crease : 1;
     bool is_inner : 1; /* it lies inside its owner's parent */
-    uint8_t slots[2]; /* its place in the ring of each smooth end that has one */
+    uint8_t slots[2];  /* its place in the ring of each smooth end that has one */
 } hierarchy_edge;
 
 typedef struct {
@@ -67,7 +67,7 @@ typedef struct {
     index_array repeated[HIERARCHY_MAX_LEVEL]; /* by level, the points that have a finer one */
     index_array halved[HIERARCHY_MAX_LEVEL];   /* by level, the edges that have a midpoint */
     vec3 *anchors;                             /* the base mesh's positions */
-    float cell; /* of the base mesh's grid */
+    float cell;                                /* of the base mesh's grid */
     uint32_t base_vertices, base_edges, base_faces;
     size_t triangles;  /* of the crack-free mesh */
     size_t max_faces;  /* splits past this many faces fail; SIZE_MAX at first */

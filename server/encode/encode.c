@@ -36,13 +36,22 @@ static rgb mean_colour(const wavelet *colour, uint32_t base_vertices) {
 static void find_distances_removed(segment_list *list, float finished_error) {
     model_segment *segments = list->segments.items;
     double *removed_from = allocate(list->segments.count + 1, sizeof *removed_from);
-    for (size_t i = list->segments.count; i--;) removed_from[i] = removed_from[i + 1] + fmaxf(0, segments[i].error_removed);
+    for (size_t i = list->segments.count; i--;)
+        removed_from[i] = removed_from[i + 1] + fmaxf(0, segments[i].error_removed);
     for (uint32_t i = 0; i < segments[0].end; i++) {
         model_segment *s = &segments[i];
         double after = finished_error + fmax(0, removed_from[i + 1] - removed_from[s->end]) / s->area;
         s->distance_removed = (float)(sqrt(after + fmaxf(0, s->error_removed) / s->area) - sqrt(after));
     }
     free(removed_from);
+}
+
+/* The base lacks the details, and its flat faces also cut through the curved surface. */
+static float base_error(const channel_encoder *shape) {
+    const channel_coder *c = &shape->coder;
+    double error = shape->left.value;
+    for (uint32_t f = 0; f < c->h->base_faces; f++) error += pow(c->sizes[f] * c->faces.items[f].bend, 2);
+    return (float)(error / c->area);
 }
 
 encoding *encode(const encode_input *input, failure *why) {
@@ -63,11 +72,12 @@ encoding *encode(const encode_input *input, failure *why) {
         coded->head.channels[kind] = encoders[kind].coder.settings;
     }
     const channel_encoder *shape = &encoders[CHANNEL_SHAPE];
-    coded->base_error = (float)(shape->left.value / shape->coder.area);
+    coded->base_error = base_error(shape);
     for (channel kind = 0; kind < channels; kind++) channel_encoder_run(&encoders[kind], &coded->list);
     float finished_error = (float)(fmax(0, shape->left.value) / shape->coder.area);
     for (channel kind = 0; kind < channels; kind++) {
-        must_fit(channel_coder_extend(&encoders[kind].coder) && reconstruction_update(&coded->values[kind], &encoders[kind].coder));
+        must_fit(channel_coder_extend(&encoders[kind].coder) &&
+                 reconstruction_update(&coded->values[kind], &encoders[kind].coder));
         channel_encoder_free(&encoders[kind]);
     }
     locate_segments(&coded->list, &coded->surface, &coded->values[CHANNEL_SHAPE].transform);
@@ -89,7 +99,8 @@ size_t encoding_bytes(const encoding *coded) { return coded->input->base->bytes.
 
 void encoding_mesh(encoding *coded, mesh *out) {
     const reconstruction *colour = coded->head.has_colour ? &coded->values[CHANNEL_COLOUR] : NULL;
-    must_fit(reconstruction_mesh(&coded->values[CHANNEL_SHAPE], colour, coded->head.mean_colour, &coded->surface, HIERARCHY_MAX_LEVEL, out));
+    must_fit(reconstruction_mesh(&coded->values[CHANNEL_SHAPE], colour, coded->head.mean_colour, &coded->surface,
+                                 HIERARCHY_MAX_LEVEL, out));
 }
 
 static bool write_head(const encoding *coded, const model_facts *facts, byte_buffer *out, failure *why) {
@@ -102,7 +113,8 @@ static bool write_head(const encoding *coded, const model_facts *facts, byte_buf
     head.where = facts->where;
     head.finished_rms = step_code(finished);
     head.base_rms = step_code(sqrtf(finished * finished + coded->base_error));
-    if (!head_parameters_code(&coder, &head, &coded->surface)) return FAIL(why, "the mesh is too far from the origin for its size");
+    if (!head_parameters_code(&coder, &head, &coded->surface))
+        return FAIL(why, "the mesh is too far from the origin for its size");
     range_finish(&coder);
     must_fit(!out->failed);
     return out->count <= HEAD_MAX_BYTES || FAIL(why, "the base mesh needs more than %d bytes", HEAD_MAX_BYTES);
@@ -110,8 +122,10 @@ static bool write_head(const encoding *coded, const model_facts *facts, byte_buf
 
 static bool within_limits(const encoding *coded, failure *why) {
     for (size_t i = 0; i < coded->list.segments.count; i++)
-        if (coded->list.segments.items[i].size > SEGMENT_MAX_BYTES) return FAIL(why, "a segment needs more than %d bytes. Raise --tolerance.", SEGMENT_MAX_BYTES);
-    return coded->surface.triangles <= MODEL_MAX_TRIANGLES || FAIL(why, "the model needs more than %d triangles. Raise --tolerance.", MODEL_MAX_TRIANGLES);
+        if (coded->list.segments.items[i].size > SEGMENT_MAX_BYTES)
+            return FAIL(why, "a segment needs more than %d bytes. Raise --tolerance.", SEGMENT_MAX_BYTES);
+    return coded->surface.triangles <= MODEL_MAX_TRIANGLES ||
+           FAIL(why, "the model needs more than %d triangles. Raise --tolerance.", MODEL_MAX_TRIANGLES);
 }
 
 bool encoding_write(const encoding *coded, const model_facts *facts, byte_buffer *file, failure *why) {
@@ -149,7 +163,8 @@ size_t encode_rate_curve(const encode_input *input, size_t max_bytes, rate_point
     size_t count = 0;
     for (;; channel_encoder_account(&e, whole.area)) {
         size_t total = input->base->bytes.count + bytes.count;
-        curve[count++] = (rate_point){(float)total, (float)sqrt(fmax(0, e.left.value) / e.coder.area), (float)sqrt(fmax(0, e.left.shading) / e.coder.area)};
+        curve[count++] = (rate_point){(float)total, (float)sqrt(fmax(0, e.left.value) / e.coder.area),
+                                      (float)sqrt(fmax(0, e.left.shading) / e.coder.area)};
         if (total > max_bytes || whole.pass == channel_passes(&e.coder)) break;
         code_pass(&e.coder, &coder, &whole);
     }

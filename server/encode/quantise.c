@@ -22,7 +22,10 @@ static void for_each_detail(channel_encoder *e, void (*visit)(channel_encoder *,
         const hierarchy_point *point = &h->points.items[p];
         if ((point->level && !point->is_midpoint) || point->vertex >= e->exact->details.count) continue;
         uint32_t face = point->level ? h->edges.items[point->source].faces[0] : hierarchy_vertex_owner(h, p);
-        visit(e, (source_slot){point->vertex, face, h->faces.items[face].place, point->level ? h->base_vertices + point->source : p, point->level}, context);
+        visit(e,
+              (source_slot){point->vertex, face, h->faces.items[face].place,
+                            point->level ? h->base_vertices + point->source : p, point->level},
+              context);
     }
 }
 
@@ -46,7 +49,8 @@ static unsigned deepest_detail(const hierarchy *h, const wavelet *exact) {
     return 0;
 }
 
-/* By step code: the error of the components that such a step just drops, and the error of keeping them at a step of 1. */
+/* By step code: the error of the components that such a step just drops, and the error of keeping them at a step of 1.
+ */
 typedef struct {
     double dropped[MAX_STEP_CODE + 1], kept[MAX_STEP_CODE + 1];
 } step_histogram;
@@ -54,7 +58,8 @@ typedef struct {
 static void tally_detail(channel_encoder *e, source_slot at, void *context) {
     step_histogram *histogram = context;
     vec3 detail = divide(exact_detail(e, at.vertex), slot_coarseness(e->truth.source, e->coder.kind, at.index));
-    float support = support_at(&e->coder, at.place, at.depth), unit = step_at(&e->coder, at.place, at.depth) / step_size(0);
+    float support = support_at(&e->coder, at.place, at.depth),
+          unit = step_at(&e->coder, at.place, at.depth) / step_size(0);
     for (int k = 0; k < 3; k++) {
         float size = fabsf(vec3_component(detail, k));
         unsigned code = step_code(size / unit);
@@ -73,7 +78,8 @@ static void choose_step(channel_encoder *e, float rms, channel_settings *setting
     unsigned code = largest ? largest - 1 : 0;
     for (double kept = 0; code + 1 < MAX_STEP_CODE && code < largest + 8 * (MAX_PLANES - 2); code++) {
         kept += histogram.kept[code];
-        if (histogram.dropped[code + 1] + kept * step_size(code) * step_size(code) <= (double)rms * rms * e->coder.area) break;
+        if (histogram.dropped[code + 1] + kept * step_size(code) * step_size(code) <= (double)rms * rms * e->coder.area)
+            break;
     }
     settings->step = (uint16_t)code;
 }
@@ -90,7 +96,9 @@ static void quantise_detail(channel_encoder *e, source_slot at, void *context) {
         bits |= (uint32_t)magnitude;
     }
     *all_bits |= bits;
-    for (uint32_t f = h->faces.items[at.face].parent; f != NO_INDEX && bits & ~e->below[f]; f = h->faces.items[f].parent) e->below[f] |= bits;
+    for (uint32_t f = h->faces.items[at.face].parent; f != NO_INDEX && bits & ~e->below[f];
+         f = h->faces.items[f].parent)
+        e->below[f] |= bits;
     squared_error error = error_of(e, exact, coarseness, support_at(&e->coder, at.place, at.depth));
     e->left.value += error.value;
     e->left.shading += error.shading;
@@ -104,7 +112,8 @@ void channel_encoder_init(channel_encoder *e, hierarchy *target, const encode_in
                            .below = allocate(source->faces.count, sizeof *e->below),
                            .guesses = allocate(source->vertices.count, sizeof *e->guesses)};
     e->truth = (channel_truth){.source = source, .details = e->details, .below = e->below};
-    channel_settings settings = {.levels = (uint8_t)deepest_detail(source, e->exact), .segment_size = (uint8_t)SEGMENT_SIZE};
+    channel_settings settings = {.levels = (uint8_t)deepest_detail(source, e->exact),
+                                 .segment_size = (uint8_t)SEGMENT_SIZE};
     must_fit(channel_coder_init(&e->coder, target, kind, settings));
     choose_step(e, input->channels[kind].error, &settings);
     channel_coder_free(&e->coder);

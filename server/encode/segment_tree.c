@@ -13,10 +13,13 @@ static size_t count_significant(const channel_encoder *e, uint32_t index, unsign
     size_t count = 0;
     for (unsigned k = 0; k < 3; k++) {
         uint32_t vertices[2] = {face->owned >> k & 1 ? hierarchy_midpoint_vertex(h, face->edges[k]) : NO_INDEX,
-                                !face->level && hierarchy_vertex_owner(h, face->corners[k]) == index ? face->corners[k] : NO_INDEX};
-        for (unsigned i = 0; i < 6; i++) count += vertices[i / 3] != NO_INDEX && abs(e->details[vertices[i / 3]].of[i % 3]) >> plane;
+                                !face->level && hierarchy_vertex_owner(h, face->corners[k]) == index ? face->corners[k]
+                                                                                                     : NO_INDEX};
+        for (unsigned i = 0; i < 6; i++)
+            count += vertices[i / 3] != NO_INDEX && abs(e->details[vertices[i / 3]].of[i % 3]) >> plane;
     }
-    for (unsigned k = 0; k < 4 && e->below[index] >> plane; k++) count += count_significant(e, face->children + k, plane);
+    for (unsigned k = 0; k < 4 && e->below[index] >> plane; k++)
+        count += count_significant(e, face->children + k, plane);
     return count;
 }
 

@@ -11,11 +11,11 @@ unsigned proxy_level(uint32_t base_faces);
 typedef struct {
     uint32_t size;
     uint8_t children;
-    double first, count;  /* the region, in base faces along the depth-first order */
+    double first, count; /* the region, in base faces along the depth-first order */
     float area, radius;
     vec3 centre;
-    float error_removed;   /* squared distance, or squared colour difference */
-    float shading_removed; /* squared difference of normals */
+    float error_removed;    /* squared distance, or squared colour difference */
+    float shading_removed;  /* squared difference of normals */
     float distance_removed; /* the fall in the region's rms distance */
 
     /* Derived when the model is read. */

@@ -15,10 +15,12 @@ unsigned proxy_level(uint32_t base_faces) {
 
 static bool check_envelope(byte_reader *in, failure *why) {
     const uint8_t *magic = get_bytes(in, MAGIC_BYTES);
-    if (!magic || memcmp(magic, MODEL_MAGIC, MAGIC_BYTES) != 0) return FAIL(why, "not a salmesh model. Make one with 'salmesh pack'.");
+    if (!magic || memcmp(magic, MODEL_MAGIC, MAGIC_BYTES) != 0)
+        return FAIL(why, "not a salmesh model. Make one with 'salmesh pack'.");
     uint64_t version = get_unsigned(in, 4), checksum = get_unsigned(in, 8);
     if (!in->failed && version != MODEL_VERSION)
-        return FAIL(why, "the model has format %u, but this salmesh reads format %d. Upgrade salmesh.", (unsigned)version, MODEL_VERSION);
+        return FAIL(why, "the model has format %u, but this salmesh reads format %d. Upgrade salmesh.",
+                    (unsigned)version, MODEL_VERSION);
     return (!in->failed && checksum == hash_bytes(in->next, bytes_left(in), 0)) ||
            FAIL(why, "the model is truncated or damaged: its checksum does not match. Pack or copy it again.");
 }
@@ -27,8 +29,9 @@ static bool summary_is_possible(const model_summary *s, size_t file_size) {
     for (int axis = 0; axis < 3; axis++)
         if (!isfinite(s->low[axis]) || !isfinite(s->high[axis])) return false;
     /* Only a leaf can be empty, so there are never many segments to a byte. */
-    return s->base_faces && s->base_faces <= BASE_MAX_FACES && s->levels <= HIERARCHY_MAX_LEVEL && s->head_bytes <= HEAD_MAX_BYTES &&
-           s->segments && s->segments <= file_size && isfinite(s->rms) && isfinite(s->hausdorff);
+    return s->base_faces && s->base_faces <= BASE_MAX_FACES && s->levels <= HIERARCHY_MAX_LEVEL &&
+           s->head_bytes <= HEAD_MAX_BYTES && s->segments && s->segments <= file_size && isfinite(s->rms) &&
+           isfinite(s->hausdorff);
 }
 
 static bool read_tables(model *m, byte_reader *in) {
@@ -51,14 +54,16 @@ static uint32_t link_subtree(model *m, byte_reader *in, uint32_t index, channel 
     if (index >= m->summary.segments || depth >= MAX_PLANES * PASSES_PER_PLANE) return 0;
     model_segment *s = &m->segments[index];
     s->bytes = get_bytes(in, s->size);
-    if (in->failed || s->size > SEGMENT_MAX_BYTES || s->children > MAX_CHILD_SEGMENTS || s->count <= 0 || s->first + s->count > m->summary.base_faces)
+    if (in->failed || s->size > SEGMENT_MAX_BYTES || s->children > MAX_CHILD_SEGMENTS || s->count <= 0 ||
+        s->first + s->count > m->summary.base_faces)
         return 0;
     s->kind = kind;
     s->hash = hash_bytes(s->bytes, s->size, seed);
     m->summary.content_hash += s->hash;
     m->summary.stream_bytes += s->size;
     s->end = index + 1;
-    for (unsigned child = 0; child < s->children && s->end; child++) s->end = link_subtree(m, in, s->end, kind, child_seed(s->hash, child), depth + 1);
+    for (unsigned child = 0; child < s->children && s->end; child++)
+        s->end = link_subtree(m, in, s->end, kind, child_seed(s->hash, child), depth + 1);
     return s->end;
 }
 
@@ -68,9 +73,11 @@ static bool read_stream(model *m, byte_reader *in) {
     if (!m->head) return false;
     summary->content_hash = m->head_hash = hash_bytes(m->head, summary->head_bytes, 0);
     summary->stream_bytes = summary->head_bytes;
-    uint32_t end = m->shape_segments = link_subtree(m, in, 0, CHANNEL_SHAPE, child_seed(m->head_hash, CHANNEL_SHAPE), 0);
+    uint32_t end = m->shape_segments =
+        link_subtree(m, in, 0, CHANNEL_SHAPE, child_seed(m->head_hash, CHANNEL_SHAPE), 0);
     summary->has_colour = end && end < summary->segments;
-    if (summary->has_colour) end = link_subtree(m, in, end, CHANNEL_COLOUR, child_seed(m->head_hash, CHANNEL_COLOUR), 0);
+    if (summary->has_colour)
+        end = link_subtree(m, in, end, CHANNEL_COLOUR, child_seed(m->head_hash, CHANNEL_COLOUR), 0);
     return end == summary->segments && !bytes_left(in);
 }
 
@@ -126,8 +133,11 @@ const uint8_t *model_head(const model *m) { return m->head; }
 decoder *model_open_decoder(const model *m, failure *why) {
     /* Twice what the stated size needs, so that a false file cannot ask for more than a true one. */
     size_t triangles = m->summary.triangles < MODEL_MAX_TRIANGLES ? m->summary.triangles : MODEL_MAX_TRIANGLES;
-    decoder *d = decoder_open(m->head, m->summary.head_bytes, 2 * DECODER_BYTES_PER_BASE_FACE * (triangles + 4 * (size_t)PROXY_MAX_FACES), why);
-    if (!d || (decoder_hierarchy(d)->base_faces == m->summary.base_faces && decoder_has_channel(d, CHANNEL_COLOUR) == m->summary.has_colour)) return d;
+    decoder *d = decoder_open(m->head, m->summary.head_bytes,
+                              2 * DECODER_BYTES_PER_BASE_FACE * (triangles + 4 * (size_t)PROXY_MAX_FACES), why);
+    if (!d || (decoder_hierarchy(d)->base_faces == m->summary.base_faces &&
+               decoder_has_channel(d, CHANNEL_COLOUR) == m->summary.has_colour))
+        return d;
     decoder_free(d);
     failure_set(why, "the model's head disagrees with its tables. Pack it again.");
     return NULL;
@@ -136,8 +146,11 @@ decoder *model_open_decoder(const model *m, failure *why) {
 decoder *model_decode(const model *m, failure *why) {
     decoder *d = model_open_decoder(m, why);
     bool valid = d;
-    for (uint32_t i = 0; valid && i < m->summary.segments; i++) valid = decoder_apply(d, (increment){0, m->segments[i].size, m->segments[i].bytes}, why);
-    if (valid && ((decoder_complete(d, CHANNEL_SHAPE) && decoder_complete(d, CHANNEL_COLOUR)) || FAIL(why, "the model lacks some segments. Pack it again."))) return d;
+    for (uint32_t i = 0; valid && i < m->summary.segments; i++)
+        valid = decoder_apply(d, (increment){0, m->segments[i].size, m->segments[i].bytes}, why);
+    if (valid && ((decoder_complete(d, CHANNEL_SHAPE) && decoder_complete(d, CHANNEL_COLOUR)) ||
+                  FAIL(why, "the model lacks some segments. Pack it again.")))
+        return d;
     decoder_free(d);
     return NULL;
 }

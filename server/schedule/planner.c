@@ -43,8 +43,8 @@ struct planner {
     uniform_mesh proxy;
     bool renders; /* false when the base alone is larger than a proxy may be */
     float proxy_edge;
-    float *per_valence; /* for each proxy vertex */
-    walk *walker;       /* NULL when the static map serves every view */
+    float *per_valence;     /* for each proxy vertex */
+    walk *walker;           /* NULL when the static map serves every view */
     float *static_map;      /* for each proxy face */
     float *static_saliency; /* for each segment */
     uint8_t *static_ranks;  /* for each policy */
@@ -67,8 +67,10 @@ static workspace *workspace_create(const planner *p) {
     workspace *w = calloc(1, sizeof *w);
     if (!w) return NULL;
     const mesh *proxy = &p->proxy.finest;
-    bool fits = (w->worths = calloc(p->m->summary.segments, 2 * sizeof *w->worths)) && (!p->walker || (w->maps = walk_maps_create(p->walker))) &&
-                (!p->renders || ((w->raster = visibility_create(proxy)) && (w->running = calloc(proxy->face_count + 2, sizeof *w->running)) &&
+    bool fits = (w->worths = calloc(p->m->summary.segments, 2 * sizeof *w->worths)) &&
+                (!p->walker || (w->maps = walk_maps_create(p->walker))) &&
+                (!p->renders || ((w->raster = visibility_create(proxy)) &&
+                                 (w->running = calloc(proxy->face_count + 2, sizeof *w->running)) &&
                                  (w->pixels = calloc(proxy->face_count, 2 * sizeof *w->pixels)) &&
                                  (w->at_vertices = calloc(proxy->vertex_count, sizeof *w->at_vertices))));
     if (!fits) {
@@ -96,7 +98,8 @@ static void return_workspace(planner *p, workspace *w) {
 }
 
 static viewpoint place_camera(const planner *p, const camera *view) {
-    return (viewpoint){placement_to_model(&p->where, view->eye), camera_orient(view, p->centre), (float)view->width, (float)view->height};
+    return (viewpoint){placement_to_model(&p->where, view->eye), camera_orient(view, p->centre), (float)view->width,
+                       (float)view->height};
 }
 
 static const float *saliency_from(const planner *p, workspace *w, vec3 eye) {
@@ -116,7 +119,8 @@ static void total_faces(const planner *p, workspace *w, const float *saliency) {
         }
     totals sum = {0};
     for (uint32_t f = 0; f < proxy->face_count; f++) {
-        const float *a = w->at_vertices[proxy->faces[f][0]], *b = w->at_vertices[proxy->faces[f][1]], *c = w->at_vertices[proxy->faces[f][2]];
+        const float *a = w->at_vertices[proxy->faces[f][0]], *b = w->at_vertices[proxy->faces[f][1]],
+                    *c = w->at_vertices[proxy->faces[f][2]];
         sum.pixels += (1 - PIXEL_SPREAD) * w->pixels[f] + a[0] + b[0] + c[0];
         sum.contour += (1 - CONTOUR_SPREAD) * w->contour[f] + a[1] + b[1] + c[1];
         /* The walk gives exactly 0 to the back of a sheet, which the camera may still see. */
@@ -131,8 +135,8 @@ static void total_faces(const planner *p, workspace *w, const float *saliency) {
 static totals total_before(const planner *p, const workspace *w, double base_faces) {
     double position = base_faces * (1 << 2 * p->proxy.levels), t = position - (uint32_t)position;
     const totals *a = &w->running[(uint32_t)position], *b = a + 1;
-    return (totals){a->pixels + t * (b->pixels - a->pixels), a->contour + t * (b->contour - a->contour), a->seen + t * (b->seen - a->seen),
-                    a->salient + t * (b->salient - a->salient)};
+    return (totals){a->pixels + t * (b->pixels - a->pixels), a->contour + t * (b->contour - a->contour),
+                    a->seen + t * (b->seen - a->seen), a->salient + t * (b->salient - a->salient)};
 }
 
 static sighting sight_segment(const planner *p, const workspace *w, const viewpoint *view, uint32_t index) {
@@ -144,9 +148,11 @@ static sighting sight_segment(const planner *p, const workspace *w, const viewpo
         seen.contour = (float)(to.contour - from.contour);
         if (to.seen - from.seen > 1e-3) seen.saliency = (float)((to.salient - from.salient) / (to.seen - from.seen));
     }
-    if (!p->renders || (s->radius < 2 * p->proxy_edge && vec3_distance(view->eye, s->centre) < NEAR_EDGES * p->proxy_edge)) {
+    if (!p->renders ||
+        (s->radius < 2 * p->proxy_edge && vec3_distance(view->eye, s->centre) < NEAR_EDGES * p->proxy_edge)) {
         float pixels = unoccluded_pixels(view, s->centre, s->radius, s->area);
-        seen.contour = p->renders ? (pixels > 0 ? seen.contour : 0) : average.contour * pixels / (average.pixels + 1e-20f);
+        seen.contour =
+            p->renders ? (pixels > 0 ? seen.contour : 0) : average.contour * pixels / (average.pixels + 1e-20f);
         seen.pixels = pixels;
     }
     seen.pixels += HIDDEN_SHARE * average.pixels;
@@ -185,6 +191,9 @@ void planner_rank(planner *p, const policy *order, const camera *view, uint8_t *
 
 unsigned planner_proxy_level(const planner *p) { return p->proxy.levels; }
 size_t planner_proxy_faces(const planner *p) { return p->proxy.finest.face_count; }
+
+const mesh *planner_proxy(const planner *p) { return &p->proxy.finest; }
+const placement *planner_placement(const planner *p) { return &p->where; }
 
 void planner_saliency(planner *p, const camera *view, uint8_t *out) {
     workspace *w = view ? borrow_workspace(p) : NULL;
@@ -264,8 +273,8 @@ static bool prepare(planner *p, failure *why) {
     p->static_saliency = calloc(count, sizeof *p->static_saliency);
     p->static_ranks = calloc(count, policies);
     workspace *w = workspace_create(p);
-    bool valid = ((p->static_saliency && p->static_ranks && w) || FAIL(why, "out of memory")) && decode_proxy(p, w, why) &&
-                 ((measure_proxy(p) && find_static_map(p)) || FAIL(why, "out of memory"));
+    bool valid = ((p->static_saliency && p->static_ranks && w) || FAIL(why, "out of memory")) &&
+                 decode_proxy(p, w, why) && ((measure_proxy(p) && find_static_map(p)) || FAIL(why, "out of memory"));
     if (valid) average_static_map(p);
     for (size_t i = 0; valid && i < policies; i++) rank_with(p, w, policy_at(i), NULL, p->static_ranks + i * count);
     workspace_free(w);

@@ -27,5 +27,9 @@ void planner_rank(planner *p, const policy *order, const camera *view, uint8_t *
 unsigned planner_proxy_level(const planner *p);
 size_t planner_proxy_faces(const planner *p);
 
+/* The proxy is in model space. */
+const mesh *planner_proxy(const planner *p);
+const placement *planner_placement(const planner *p);
+
 /* Writes the saliency of each proxy face, from 0 to 255. `view` may be NULL. */
 void planner_saliency(planner *p, const camera *view, uint8_t *out);

@@ -18,7 +18,8 @@ static int half_octaves(float value) {
 /* A segment is the only way to its children, so it shares the worth of those that pay better than it does. */
 static void join_better_children(const model *m, uint32_t index, float *worths, float *costs) {
     uint32_t children[MAX_CHILD_SEGMENTS], count = 0;
-    for (uint32_t child = index + 1; child < m->segments[index].end; child = m->segments[child].end) children[count++] = child;
+    for (uint32_t child = index + 1; child < m->segments[index].end; child = m->segments[child].end)
+        children[count++] = child;
     while (count) {
         uint32_t best = 0;
         for (uint32_t i = 1; i < count; i++)
@@ -34,7 +35,8 @@ static void join_better_children(const model *m, uint32_t index, float *worths, 
 /* The level below which all segments together are worth too little to see. */
 static int sharp_level(const double *worth_by_level, int levels) {
     int level = 0;
-    for (double left = worth_by_level[0]; level + 1 < levels && left <= SHARP_ERROR_LEFT;) left += worth_by_level[++level];
+    for (double left = worth_by_level[0]; level + 1 < levels && left <= SHARP_ERROR_LEFT;)
+        left += worth_by_level[++level];
     return level;
 }
 

@@ -18,13 +18,15 @@ struct visibility {
     vec3 corners[]; /* for each vertex: in the camera's frame, then in the raster with 1 / depth */
 };
 
-visibility *visibility_create(const mesh *proxy) { return malloc(sizeof(visibility) + 2 * sizeof(vec3) * proxy->vertex_count); }
+visibility *visibility_create(const mesh *proxy) {
+    return malloc(sizeof(visibility) + 2 * sizeof(vec3) * proxy->vertex_count);
+}
 
 /* The frustum becomes |x|, |y| <= z. */
 static inline vec3 to_camera(const viewpoint *view, vec3 point) {
     vec3 offset = vec3_sub(point, view->eye);
-    return (vec3){vec3_dot(offset, view->axes.right) / view->axes.half_width, vec3_dot(offset, view->axes.up) / view->axes.half_height,
-                  vec3_dot(offset, view->axes.forward)};
+    return (vec3){vec3_dot(offset, view->axes.right) / view->axes.half_width,
+                  vec3_dot(offset, view->axes.up) / view->axes.half_height, vec3_dot(offset, view->axes.forward)};
 }
 
 /* Pixel centres are at whole numbers. */
@@ -40,7 +42,8 @@ static inline void fill_triangle(visibility *v, uint32_t face, vec3 a, vec3 b, v
     float left = most(least(a.x, least(b.x, c.x)), 0), right = least(most(a.x, most(b.x, c.x)), SIDE - 1);
     float bottom = most(least(a.y, least(b.y, c.y)), 0), top = least(most(a.y, most(b.y, c.y)), SIDE - 1);
     if (!(left <= right && bottom <= top)) return;
-    int first_x = SIDE - (int)(SIDE - left), last_x = (int)right, first_y = SIDE - (int)(SIDE - bottom), last_y = (int)top;
+    int first_x = SIDE - (int)(SIDE - left), last_x = (int)right, first_y = SIDE - (int)(SIDE - bottom),
+        last_y = (int)top;
     if (first_x > last_x || first_y > last_y) return;
     vec3 ab = vec3_sub(b, a), ac = vec3_sub(c, a);
     float per_area = 1 / (ab.x * ac.y - ab.y * ac.x);
@@ -62,7 +65,8 @@ static void fill_clipped(visibility *v, uint32_t face, const vec3 corners[3]) {
     for (unsigned k = 0; k < 3; k++) {
         vec3 from = corners[k], to = corners[(k + 1) % 3];
         if (from.z >= NEAR) kept[count++] = to_raster(from);
-        if ((from.z >= NEAR) != (to.z >= NEAR)) kept[count++] = to_raster(vec3_lerp(from, to, (NEAR - from.z) / (to.z - from.z)));
+        if ((from.z >= NEAR) != (to.z >= NEAR))
+            kept[count++] = to_raster(vec3_lerp(from, to, (NEAR - from.z) / (to.z - from.z)));
     }
     for (unsigned k = 2; k < count; k++) fill_triangle(v, face, kept[0], kept[k - 1], kept[k]);
 }
@@ -116,6 +120,7 @@ float unoccluded_pixels(const viewpoint *view, vec3 centre, float radius, float 
     radius = most(radius, 1e-9f);
     if (p.z + radius <= NEAR) return 0;
     float depth = most(p.z, radius / 2), focal = view->height / (2 * view->axes.half_height);
-    float inside = overlap(p.x, radius / view->axes.half_width, depth) * overlap(p.y, radius / view->axes.half_height, depth);
+    float inside =
+        overlap(p.x, radius / view->axes.half_width, depth) * overlap(p.y, radius / view->axes.half_height, depth);
     return least(inside * area * focal * focal / (depth * depth), view->width * view->height);
 }
