@@ -64,7 +64,7 @@ typedef struct {
     const uint32_t *below;    /* for each face of `source`: the bits of all magnitudes that its descendants own */
     index_array faces;        /* for each face of the coder's hierarchy: the one in `source`, or NO_INDEX */
     /* Sees every modelled decision, for training. May be NULL. */
-    void (*observe)(void *context, decision kind, const uint8_t *features, int bias, bool bit);
+    void (*observe)(void *context, decision kind, const uint8_t *features, unsigned plane, bool bit);
     void *context;
 } channel_truth;
 

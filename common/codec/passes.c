@@ -41,7 +41,7 @@ static inline bool decide_with(coding_pass *p, const question *q, int odds, unsi
     float *bias = &p->segment->bias[q->kind][depth];
     int index = (odds + (int)*bias + 16 * LOG_ODDS_STEPS + 8) / 16;
     int chance = p->c->chances[index < 0 ? 0 : index > 2 * LOG_ODDS_STEPS ? 2 * LOG_ODDS_STEPS : index];
-    if (truth && truth->observe) truth->observe(truth->context, q->kind, q->features, (int)*bias, bit);
+    if (truth && truth->observe) truth->observe(truth->context, q->kind, q->features, p->plane, bit);
     bit = range_code(p->coder, (uint32_t)chance, bit);
     if (q->kind != DECIDE_SIGN && q->kind != DECIDE_REFINEMENT && abs(index - LOG_ODDS_STEPS) < 2 * LOG_ODDS_STEPS)
         *bias += (float)((bit ? CHANCE_ONE : 0) - chance) * (LEARNING_RATE / CHANCE_ONE);

@@ -34,6 +34,8 @@ typedef struct {
     byte_buffer bytes;
 } segment_list;
 
+void segment_list_free(segment_list *list);
+
 /* Appends the channel's tree of segments. */
 void channel_encoder_run(channel_encoder *e, segment_list *out);
 

@@ -89,9 +89,7 @@ void encoding_free(encoding *coded) {
     if (!coded) return;
     for (channel kind = 0; kind < CHANNEL_COUNT; kind++) reconstruction_free(&coded->values[kind]);
     hierarchy_free(&coded->surface);
-    free(coded->list.segments.items);
-    free(coded->list.regions.items);
-    free(coded->list.bytes.items);
+    segment_list_free(&coded->list);
     free(coded);
 }
 

@@ -56,3 +56,9 @@ static void encode_subtree(channel_encoder *e, segment_start segment, segment_li
 }
 
 void channel_encoder_run(channel_encoder *e, segment_list *out) { encode_subtree(e, root_segment(e->coder.h), out); }
+
+void segment_list_free(segment_list *list) {
+    free(list->segments.items);
+    free(list->regions.items);
+    free(list->bytes.items);
+}

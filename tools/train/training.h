@@ -1,0 +1,30 @@
+/* Fits the segment coder's priors to packed models. scripts/train-priors runs it. */
+#pragma once
+
+#include "server/encode/channel_encoder.h"
+
+/* A model's finished details, to be coded again under trial priors. */
+typedef struct {
+    decoder *decoded;
+    coded_base base;
+    wavelet details;
+    encode_input input;
+    channel kind;
+    vec3 mean;
+} example;
+
+/* An encoder at the start of the example, with the hierarchy that it grows. */
+typedef struct {
+    hierarchy surface;
+    channel_encoder encoder;
+} trial;
+
+void trial_begin(trial *t, const example *e, const priors *model);
+void trial_end(trial *t);
+
+/* Logistic regression on every decision that the examples need. Returns the share of their bits that is left. */
+double fit_weights(priors *model, const example *examples, size_t count);
+
+/* A coordinate search on what neighbours expect of each other, with trial moves of `stride`. Returns the change in
+ * log bytes at equal error. */
+double fit_relations(priors *model, const example *examples, size_t count, int stride);
