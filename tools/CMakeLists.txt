@@ -4,6 +4,7 @@ file(GLOB commands CONFIGURE_DEPENDS *.c)
 add_executable(salmesh ${commands})
 set_target_properties(salmesh PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(salmesh PRIVATE
+  salmesh_fetching
   salmesh_io
   salmesh_model
   salmesh_system

@@ -8,6 +8,8 @@
 
 static const command *const commands[] = {
     &unpack_command,
+    &list_command,
+    &fetch_command,
     NULL,
 };
 

@@ -2,6 +2,7 @@
 #include "client/core/live_mesh.h"
 #include "client/core/overlay.h"
 #include "client/core/public_error.h"
+#include "client/core/public_mesh.h"
 #include "client/core/session.h"
 
 #define DEFAULT_MEMORY_LIMIT ((size_t)1 << (SIZE_MAX > UINT32_MAX ? 32 : 30))
@@ -104,6 +105,11 @@ void salmesh_client_set_triangle_budget(salmesh_client *client, size_t triangles
 
 salmesh_status salmesh_client_status(const salmesh_client *client) { return client_session_status(&client->session); }
 
+double salmesh_client_estimated_rms(salmesh_client *client) {
+    decoder *source = client->session.held.decoder;
+    return source ? decoder_estimated_rms(source) : INFINITY;
+}
+
 bool salmesh_client_update(salmesh_client *client, salmesh_buffers *buffers, salmesh_error *error) {
     const holdings *held = &client->session.held;
     *buffers = (salmesh_buffers){0};
@@ -132,12 +138,7 @@ bool salmesh_client_extract(salmesh_client *client, salmesh_mesh *out, salmesh_e
     mesh m = {0};
     *out = (salmesh_mesh){0};
     if (!source || !decoder_extract(source, HIERARCHY_MAX_LEVEL, &m, &why)) return publish_failure(&why, error);
-    *out = (salmesh_mesh){.origin = {m.origin[0], m.origin[1], m.origin[2]},
-                          .vertex_count = m.vertex_count,
-                          .triangle_count = m.face_count,
-                          .positions = (float *)m.positions,
-                          .colours = (uint8_t *)m.vertex_colours,
-                          .indices = (uint32_t *)m.faces};
+    *out = mesh_to_public(&m);
     return true;
 }
 

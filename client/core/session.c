@@ -196,13 +196,12 @@ static salmesh_state state_of(const client_session *s) {
 
 salmesh_status client_session_status(const client_session *s) {
     const client_connection *c = &s->connection;
-    decoder *d = s->held.decoder;
+    const decoder *d = s->held.decoder;
     salmesh_status status = {.state = state_of(s),
                              .may_retry = s->has_failed && s->may_retry,
                              .bytes = s->received,
                              .held_bytes = s->held.model_bytes,
                              .saliency_maps = s->saliency_maps,
-                             .estimated_rms = INFINITY,
                              .scale = 1,
                              .deadline = is_talking(s) ? keepalive_time(c) : INFINITY};
     if (!d) return status;
@@ -212,7 +211,6 @@ salmesh_status client_session_status(const client_session *s) {
     status.has_colour = decoder_has_channel(d, CHANNEL_COLOUR) && !s->wishes.geometry_only;
     status.triangles = decoder_triangles(d);
     status.progress = is_complete ? 1 : fmin((double)s->held.model_bytes / s->held.total_bytes, 0.99);
-    status.estimated_rms = decoder_estimated_rms(d);
     memcpy(status.origin, decoder_placement(d)->origin, sizeof status.origin);
     status.scale = decoder_placement(d)->scale;
     return status;

@@ -90,13 +90,16 @@ typedef struct {
     uint32_t saliency_maps; /* how many have come */
     size_t triangles;       /* 0 until the base mesh is in */
     double progress;        /* from 0 to 1 */
-    double estimated_rms;   /* the distance to the original, in 1e-4 of its diagonal */
     double origin[3];       /* original = origin + scale * the buffers' positions, */
     double scale;           /* which lie round zero in a box whose diagonal is about 1 */
     double deadline;        /* when salmesh_client_send next has something, or infinity */
 } salmesh_status;
 
 SALMESH_API salmesh_status salmesh_client_status(const salmesh_client *client);
+
+/* The distance to the original, in 1e-4 of its diagonal, judged from what has come; infinite before the base mesh.
+ * Unlike the status it takes some work, so ask once a frame at most. */
+SALMESH_API double salmesh_client_estimated_rms(salmesh_client *client);
 
 typedef struct {
     uint32_t first, count;

@@ -1,4 +1,4 @@
-#include "client/transport/catalogue.h"
+#include "tools/fetching/catalogue.h"
 
 #include "client/core/session.h"
 #include "client/transport/link.h"

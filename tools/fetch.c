@@ -1,0 +1,158 @@
+#include "client/transport/address.h"
+#include "common/io/write.h"
+#include "common/system/file.h"
+#include "common/system/memory.h"
+#include "common/text/units.h"
+#include "tools/command.h"
+#include "tools/fetching/access.h"
+#include "tools/fetching/fetch_job.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* The options that are text until they have been checked. */
+typedef struct {
+    char *camera_file, *eye, *target, *token_file;
+    char *bytes, *seconds, *rate, *retry, *memory;
+    long long triangles;
+    int geometry_only;
+} fetch_arguments;
+
+typedef bool quantity_parser(const char *text, double *value, failure *why);
+
+/* Gives 0 for an option that is absent. */
+static bool parse_option(const char *name, const char *text, quantity_parser *parse, double least, double *value,
+                         failure *why) {
+    *value = 0;
+    if (!text) return true;
+    if (parse(text, value, why) && (*value >= least || FAIL(why, "'%s' is too small", text))) {
+        *value = fmin(*value, 0x1p60);
+        return true;
+    }
+    failure_prefix(why, name);
+    return false;
+}
+
+static bool parse_limits(const fetch_arguments *given, fetch_job *job, failure *why) {
+    double bytes, rate, memory;
+    if (!parse_option("--bytes", given->bytes, parse_size, 1, &bytes, why) ||
+        !parse_option("--rate", given->rate, parse_rate, 10, &rate, why) ||
+        !parse_option("--memory", given->memory, parse_size, 1e6, &memory, why) ||
+        !parse_option("--seconds", given->seconds, parse_duration, 1e-3, &job->time_limit, why) ||
+        !parse_option("--retry", given->retry, parse_duration, 0, &job->patience, why))
+        return false;
+    if (given->retry && job->patience == 0) job->patience = -1;
+    job->settings.byte_limit = (uint64_t)bytes;
+    job->settings.bits_per_second = (uint64_t)(8 * rate);
+    job->settings.memory_limit = (size_t)fmin(memory, (double)(SIZE_MAX / 2));
+    job->settings.triangle_budget = (size_t)given->triangles;
+    job->settings.geometry_only = given->geometry_only;
+    return given->triangles >= 0 || FAIL(why, "--triangles cannot be negative");
+}
+
+static bool parse_view(const fetch_arguments *given, fetch_job *job, failure *why) {
+    if (given->camera_file && (given->eye || given->target)) return FAIL(why, "give --camera or --eye, not both");
+    if (given->target && !given->eye) return FAIL(why, "--target needs --eye");
+    job->follows_input = given->camera_file && !strcmp(given->camera_file, "-");
+    if (!given->eye) return true;
+    timed_camera fixed = {0};
+    if (!camera_from_options(&fixed.view, given->eye, given->target, why)) return false;
+    must_fit(ARRAY_PUSH(&job->cameras, fixed));
+    return true;
+}
+
+/* Cuts `location` in two, at the slash before the model's name. */
+static bool parse_location(char *location, fetch_job *job, failure *why) {
+    char *slash = strrchr(location, '/');
+    if (!slash || !slash[1] || (slash >= location + 2 && !strncmp(slash - 2, "://", 3)))
+        return FAIL(why, "'%.200s' names no model: write HOST:PORT/NAME", location);
+    *slash = '\0';
+    job->address = location;
+    job->settings.model = slash + 1;
+    server_address checked;
+    return server_address_parse(&checked, location, why);
+}
+
+static bool check_outputs(const fetch_job *job, failure *why) {
+    if (job->reference_path && !job->log_path)
+        return FAIL(why, "--reference adds columns to the log, so it needs --log");
+    if (job->picture_path && !path_has_extension(job->picture_path, ".png"))
+        return FAIL(why, "%s: a picture's name must end in .png", job->picture_path);
+    return !job->mesh_path || mesh_check_output_name(job->mesh_path, why);
+}
+
+static void print_outcome(const fetch_outcome *outcome) {
+    static const char *const endings[] = {[SALMESH_REFINING] = "time is up",
+                                          [SALMESH_BUDGET_FULL] = "at the triangle budget",
+                                          [SALMESH_BYTE_LIMIT] = "at the byte limit",
+                                          [SALMESH_COMPLETE] = "complete",
+                                          [SALMESH_FAILED] = "time is up"};
+    const salmesh_status *status = &outcome->status;
+    printf("%" PRIu64 " bytes in %.2f s, %zu triangles, estimated rms %.3g: %s\n", status->bytes, outcome->seconds,
+           status->triangles, outcome->estimated_rms, endings[status->state]);
+}
+
+static int fetch(const fetch_arguments *given, char *location, fetch_job *job, char *token) {
+    failure why;
+    if (!parse_location(location, job, &why) || !parse_limits(given, job, &why) || !parse_view(given, job, &why) ||
+        !check_outputs(job, &why))
+        return usage_error(&fetch_command, "%s", why.message);
+    bool has_track = given->camera_file && !job->follows_input;
+    fetch_outcome outcome;
+    job->listener = progress_bar_start();
+    if ((has_track && !camera_track_read(&job->cameras, given->camera_file, &why)) ||
+        !access_token(given->token_file, token, &why) || !fetch_job_run(job, &outcome, &why))
+        return report_failure(&why);
+    progress_bar_end();
+    print_outcome(&outcome);
+    return EXIT_SUCCESS;
+}
+
+static int run(int argc, const char **argv) {
+    char token[REQUEST_MAX_NAME + 1];
+    fetch_arguments given = {0};
+    fetch_job job = {.settings.token = token};
+    const struct poptOption options[] = {
+        {"output", 'o', POPT_ARG_STRING, &job.mesh_path, 0, "write the mesh as PLY, OBJ or GLB", "MESH"},
+        {"picture", 0, POPT_ARG_STRING, &job.picture_path, 0, "draw the mesh from the last camera", "FILE.png"},
+        {"log", 0, POPT_ARG_STRING, &job.log_path, 0, "write quality against bytes and time", "FILE.csv"},
+        {"reference", 0, POPT_ARG_STRING, &job.reference_path, 0, "the original, for measured rms and PSNR", "MESH"},
+        {"camera", 0, POPT_ARG_STRING, &given.camera_file, 0, "cameras as JSON Lines; - follows standard input",
+         "FILE"},
+        {"eye", 0, POPT_ARG_STRING, &given.eye, 0, "a fixed camera's position", "X,Y,Z"},
+        {"target", 0, POPT_ARG_STRING, &given.target, 0, "where it looks (default: the centre)", "X,Y,Z"},
+        {"policy", 0, POPT_ARG_STRING, &job.settings.policy, 0, "saliency (default), view, static or uniform", "P"},
+        {"bytes", 0, POPT_ARG_STRING, &given.bytes, 0, "stop after this much, such as 2000 or 50kB", "N"},
+        {"seconds", 0, POPT_ARG_STRING, &given.seconds, 0, "stop after this long", "S"},
+        {"triangles", 0, POPT_ARG_LONGLONG, &given.triangles, 0, "stop before the mesh has more", "N"},
+        {"rate", 0, POPT_ARG_STRING, &given.rate, 0, "ask the server to send no faster", "256kbit"},
+        {"no-colour", 0, POPT_ARG_NONE, &given.geometry_only, 0, "ask for geometry only", NULL},
+        {"cache", 0, POPT_ARG_STRING, &job.cache_folder, 0, "keep what has come, and go on from it next time", "DIR"},
+        {"retry", 0, POPT_ARG_STRING, &given.retry, 0, "keep reconnecting this long after a drop (default: 20)", "S"},
+        {"memory", 0, POPT_ARG_STRING, &given.memory, 0, "refuse a model that needs more (default: 4GiB)", "SIZE"},
+        TOKEN_FILE_OPTION(&given.token_file),
+        CA_FILE_OPTION(&job.ca_file),
+        POPT_TABLEEND};
+    int status;
+    const char **operands = command_parse(&fetch_command, argc, argv, options, &status);
+    if (!operands) return status;
+    char *location = strdup(operands[0]);
+    must_fit(location != NULL);
+    status = fetch(&given, location, &job, token);
+    free(location);
+    free(job.cameras.items);
+    return status;
+}
+
+const command fetch_command = {
+    .name = "fetch",
+    .summary = "Stream a model from a server, the most visible detail first",
+    .usage = "[ws://|wss://]HOST:PORT/NAME [OPTION...]",
+    .examples = "  salmesh fetch localhost:7447/bunny -o bunny.ply\n"
+                "  salmesh fetch localhost:7447/bunny --eye 0,0,3 --bytes 2000 --picture 2kB.png\n"
+                "  salmesh fetch localhost:7447/bunny --rate 64kbit --reference bunny.obj --log quality.csv\n"
+                "  salmesh fetch wss://scans.example.org/statue --cache ~/.cache/statues -o statue.glb\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

@@ -1,0 +1,1 @@
+salmesh_module(fetching salmesh_transport salmesh_camera salmesh_io salmesh_measure salmesh_system salmesh_text)

@@ -1,0 +1,130 @@
+#include "tools/fetching/download.h"
+
+#include "common/system/memory.h"
+#include "tools/fetching/camera_feed.h"
+
+#include <salmesh/transport.h>
+
+/* The cache is also written while streaming, so that a killed process loses little. Waiting for it to grow by a
+ * share bounds the total written. */
+static const double CACHE_INTERVAL = 1, CACHE_GROWTH = 1.125;
+
+static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+
+typedef struct {
+    const download_plan *plan;
+    salmesh_client *client;
+    salmesh_transport *transport;
+    uv_loop_t loop;
+    uv_timer_t time_limit;
+    uv_signal_t signals[COUNT_OF(stop_signals)];
+    camera_feed feed;
+    double cached_at;
+    bool is_new_connection, has_stopped, has_failed;
+    failure *why;
+} downloader;
+
+/* `cause` is NULL for success. */
+static void stop(downloader *d, const char *cause) {
+    if (d->has_stopped) return;
+    d->has_stopped = true;
+    d->has_failed = cause != NULL;
+    if (cause) failure_set(d->why, "%s", cause);
+    salmesh_transport_close(d->transport);
+}
+
+static void on_time_limit(uv_timer_t *timer) { stop(timer->data, NULL); }
+static void on_signal(uv_signal_t *handle, int number) { (void)number, stop(handle->data, "interrupted"); }
+static void on_bad_camera(void *context, const failure *why) { stop(context, why->message); }
+static void on_end(void *context, const salmesh_error *error) { stop(context, error ? error->message : NULL); }
+
+static void on_connect(void *context) {
+    downloader *d = context;
+    d->is_new_connection = true;
+    if (d->feed.started == 0) camera_feed_begin(&d->feed);
+}
+
+static void on_drop(void *context, const salmesh_error *cause) {
+    (void)cause;
+    downloader *d = context;
+    progress_report(&d->plan->listener, "reconnecting", salmesh_client_status(d->client).progress);
+}
+
+static void record(downloader *d, transcript *tape, const void *bytes, size_t size) {
+    put_bytes(&tape->bytes, bytes, size);
+    arrival event = {steady_seconds() - d->feed.started, tape->bytes.count, d->is_new_connection};
+    must_fit(!tape->bytes.failed && ARRAY_PUSH(&tape->arrivals, event));
+    d->is_new_connection = false;
+}
+
+static void keep_cache_fresh(downloader *d, const salmesh_status *status) {
+    fetch_cache *cache = d->plan->cache;
+    if (steady_seconds() < d->cached_at + CACHE_INTERVAL ||
+        (double)status->bytes < CACHE_GROWTH * (double)cache->stored_after)
+        return;
+    failure why;
+    if (!cache_store(cache, d->client, &why)) stop(d, why.message);
+    d->cached_at = steady_seconds();
+}
+
+static void on_receive(void *context, const void *bytes, size_t size) {
+    downloader *d = context;
+    salmesh_status status = salmesh_client_status(d->client);
+    if (d->plan->tape) record(d, d->plan->tape, bytes, size);
+    progress_report(&d->plan->listener, status.triangles ? "streaming" : "waiting for the server", status.progress);
+    keep_cache_fresh(d, &status);
+    if (status.state == SALMESH_BUDGET_FULL) stop(d, NULL);
+}
+
+static void open_handles(downloader *d) {
+    d->feed = (camera_feed){.track = d->plan->cameras,
+                            .client = d->client,
+                            .follows_input = d->plan->follows_input,
+                            .on_failure = on_bad_camera,
+                            .context = d};
+    camera_feed_open(&d->feed, &d->loop);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        uv_signal_init(&d->loop, &d->signals[i]);
+        d->signals[i].data = d;
+        uv_signal_start(&d->signals[i], on_signal, stop_signals[i]);
+    }
+    uv_timer_init(&d->loop, &d->time_limit);
+    d->time_limit.data = d;
+    uv_update_time(&d->loop);
+    if (d->plan->time_limit > 0)
+        uv_timer_start(&d->time_limit, on_time_limit, (uint64_t)ceil(1000 * fmin(d->plan->time_limit, 1e9)), 0);
+}
+
+static void close_handles(downloader *d) {
+    camera_feed_close(&d->feed);
+    for (size_t i = 0; i < COUNT_OF(stop_signals); i++) uv_close((uv_handle_t *)&d->signals[i], NULL);
+    uv_close((uv_handle_t *)&d->time_limit, NULL);
+}
+
+static void open_transport(downloader *d) {
+    salmesh_transport_settings settings = {.address = d->plan->address,
+                                           .ca_file = d->plan->ca_file,
+                                           .patience = d->plan->patience,
+                                           .context = d,
+                                           .on_connect = on_connect,
+                                           .on_receive = on_receive,
+                                           .on_drop = on_drop,
+                                           .on_end = on_end};
+    salmesh_error error;
+    d->transport = salmesh_transport_open(&d->loop, d->client, &settings, &error);
+    if (!d->transport) stop(d, error.message);
+}
+
+bool download(const download_plan *plan, salmesh_client *client, double *seconds, failure *why) {
+    downloader d = {.plan = plan, .client = client, .cached_at = steady_seconds(), .why = why};
+    int status = uv_loop_init(&d.loop);
+    if (status) return FAIL(why, "cannot start the event loop: %s", uv_strerror(status));
+    open_handles(&d);
+    if (!d.has_stopped) open_transport(&d);
+    while (!d.has_stopped) uv_run(&d.loop, UV_RUN_ONCE);
+    *seconds = d.feed.started > 0 ? steady_seconds() - d.feed.started : 0;
+    close_handles(&d);
+    uv_run(&d.loop, UV_RUN_DEFAULT);
+    uv_loop_close(&d.loop);
+    return !d.has_failed;
+}

@@ -1,0 +1,19 @@
+/* Streams a model into a client until it is done, time is up or the user interrupts. */
+#pragma once
+
+#include "common/system/progress.h"
+#include "tools/fetching/cache.h"
+#include "tools/fetching/transcript.h"
+
+typedef struct {
+    const char *address, *ca_file;
+    double patience, time_limit; /* in seconds; 0 for the default, and for none */
+    camera_track *cameras;
+    bool follows_input;
+    fetch_cache *cache;
+    transcript *tape; /* may be NULL */
+    progress listener;
+} download_plan;
+
+/* `*seconds` is the time since connecting. After a failure the client keeps what it has. */
+bool download(const download_plan *plan, salmesh_client *client, double *seconds, failure *why);

@@ -1,0 +1,132 @@
+#include "tools/fetching/fetch_job.h"
+
+#include "common/camera/camera_path.h"
+#include "common/io/read.h"
+#include "common/io/write.h"
+#include "common/measure/picture.h"
+#include "common/system/file.h"
+#include "tools/fetching/download.h"
+#include "tools/fetching/quality_log.h"
+
+#include <inttypes.h>
+#include <sys/stat.h>
+
+typedef struct {
+    salmesh_client *client;
+    fetch_cache cache;
+    transcript tape;
+    mesh original;
+    reference *measurer;
+} fetch_state;
+
+/* Finds a wrong path before the download, not after it. */
+static bool can_write(const char *path, failure *why) {
+    struct stat found;
+    if (!path || (!stat(path, &found) && S_ISFIFO(found.st_mode))) return true; /* a trial would end its reader */
+    output_file trial;
+    if (!output_open(&trial, path, why)) return false;
+    output_discard(&trial);
+    return true;
+}
+
+static bool load_reference(const fetch_job *job, fetch_state *state, failure *why) {
+    read_options options = {.without_colour = job->settings.geometry_only};
+    if (!mesh_read(job->reference_path, &options, &state->original, NULL, why)) return false;
+    state->measurer = reference_create(&state->original, why);
+    if (!state->measurer) failure_prefix(why, job->reference_path);
+    return state->measurer != NULL;
+}
+
+static bool prepare(const fetch_job *job, fetch_state *state, failure *why) {
+    salmesh_error error;
+    state->client = salmesh_client_create(&job->settings, &error);
+    if (!state->client) return FAIL(why, "%s", error.message);
+    return can_write(job->mesh_path, why) && can_write(job->picture_path, why) && can_write(job->log_path, why) &&
+           (!job->reference_path || load_reference(job, state, why)) &&
+           (!job->cache_folder ||
+            cache_open(&state->cache, job->cache_folder, &job->settings, state->client, &state->tape.cached, why));
+}
+
+static camera whole_view(const mesh *m) {
+    double low[3], high[3];
+    mesh_bounds(m, low, high);
+    camera_track fixed = camera_path_track(PATH_FIXED, low, high, 0, 0);
+    camera view = fixed.items[0].view;
+    free(fixed.items);
+    return view;
+}
+
+static bool write_picture(const fetch_job *job, const mesh *m, double seconds, failure *why) {
+    const camera *last = camera_track_at(&job->cameras, seconds);
+    camera view = last ? *last : whole_view(m);
+    image picture = picture_render(m, &view);
+    bool written = image_write_png(job->picture_path, &picture, why);
+    free(picture.pixels);
+    return written;
+}
+
+static bool write_mesh_and_picture(const fetch_job *job, salmesh_client *client, double seconds, failure *why) {
+    if (!job->mesh_path && !job->picture_path) return true;
+    mesh m = {0};
+    bool written = extract_mesh(client, &m, why) && (!job->mesh_path || mesh_write(job->mesh_path, &m, why)) &&
+                   (!job->picture_path || write_picture(job, &m, seconds, why));
+    mesh_free(&m);
+    return written;
+}
+
+static bool write_log(const fetch_job *job, const fetch_state *state, failure *why) {
+    log_plan plan = {.settings = &job->settings,
+                     .tape = &state->tape,
+                     .cameras = &job->cameras,
+                     .original = state->measurer,
+                     .with_colour = mesh_has_colour(&state->original),
+                     .listener = job->listener};
+    output_file file;
+    if (!output_open(&file, job->log_path, why)) return false;
+    if (quality_log_write(&plan, file.stream, why)) return output_commit(&file, why);
+    output_discard(&file);
+    return false;
+}
+
+static bool write_outputs(const fetch_job *job, fetch_state *state, double seconds, failure *why) {
+    if (!write_mesh_and_picture(job, state->client, seconds, why) || !cache_store(&state->cache, state->client, why))
+        return false;
+    salmesh_client_free(state->client); /* the log decodes it all again */
+    state->client = NULL;
+    return !job->log_path || write_log(job, state, why);
+}
+
+static bool download_and_write(fetch_job *job, fetch_state *state, fetch_outcome *outcome, failure *why) {
+    download_plan plan = {.address = job->address,
+                          .ca_file = job->ca_file,
+                          .patience = job->patience,
+                          .time_limit = job->time_limit,
+                          .cameras = &job->cameras,
+                          .follows_input = job->follows_input,
+                          .cache = &state->cache,
+                          .tape = job->log_path ? &state->tape : NULL,
+                          .listener = job->listener};
+    failure cause;
+    bool downloaded = download(&plan, state->client, &outcome->seconds, &cause);
+    outcome->status = salmesh_client_status(state->client);
+    outcome->estimated_rms = salmesh_client_estimated_rms(state->client);
+    if (!outcome->status.triangles && !downloaded) return FAIL(why, "%s", cause.message);
+    if (!outcome->status.triangles)
+        return FAIL(why, "%s: the base mesh is incomplete after %" PRIu64 " bytes, so there is no mesh. Raise %s",
+                    job->settings.model, outcome->status.bytes,
+                    outcome->status.state == SALMESH_BYTE_LIMIT ? "--bytes" : "--seconds");
+    if (!write_outputs(job, state, outcome->seconds, why)) return false;
+    if (!downloaded && job->mesh_path) return FAIL(why, "%s (the mesh so far is in %s)", cause.message, job->mesh_path);
+    return downloaded || FAIL(why, "%s", cause.message);
+}
+
+bool fetch_job_run(fetch_job *job, fetch_outcome *outcome, failure *why) {
+    fetch_state state = {0};
+    bool done = prepare(job, &state, why) && download_and_write(job, &state, outcome, why);
+    salmesh_client_free(state.client);
+    cache_close(&state.cache);
+    transcript_free(&state.tape);
+    if (state.measurer) reference_free(state.measurer);
+    mesh_free(&state.original);
+    return done;
+}

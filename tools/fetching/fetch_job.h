@@ -1,0 +1,27 @@
+/* One run of `salmesh fetch`: load the inputs, download, and write the outputs. */
+#pragma once
+
+#include "common/camera/camera_file.h"
+#include "common/system/progress.h"
+
+#include <salmesh/client.h>
+
+/* Each path may be NULL. */
+typedef struct {
+    const char *address;
+    salmesh_settings settings;
+    camera_track cameras;
+    bool follows_input;
+    double patience, time_limit;
+    const char *ca_file, *cache_folder, *reference_path;
+    const char *mesh_path, *picture_path, *log_path;
+    progress listener;
+} fetch_job;
+
+typedef struct {
+    salmesh_status status;
+    double seconds, estimated_rms;
+} fetch_outcome;
+
+/* When the download fails it still writes the best mesh that it has, and the message says so. */
+bool fetch_job_run(fetch_job *job, fetch_outcome *outcome, failure *why);
