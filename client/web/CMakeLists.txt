@@ -1,6 +1,6 @@
 # The client's core as WebAssembly, the viewer round it, and the library that holds the viewer's files.
 
-set(SALMESH_WEB OFF)
+option(SALMESH_WEB "Build the browser viewer, if its tools are there" ON)
 set(site ${CMAKE_CURRENT_BINARY_DIR}/site)
 file(MAKE_DIRECTORY ${site})
 

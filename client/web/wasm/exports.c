@@ -1,0 +1,81 @@
+/* The client library for JavaScript: numbers in, numbers out, so that no struct's layout is written twice.
+ * An instance of the module is one client. library/core.ts is the other half. */
+#include <salmesh/client.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define EXPORT(name) __attribute__((export_name(#name)))
+
+static salmesh_client *client;
+static salmesh_error error;
+static salmesh_mesh extracted;
+
+/* A call with several results returns this array, which the next one overwrites. */
+static double results[16];
+#define RESULTS(...) memcpy(results, (double[]){__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}))
+#define ADDRESS(pointer) (uintptr_t)(pointer)
+
+/* Room for a call's bytes, until the next request for room. */
+EXPORT(room) void *export_room(size_t size) {
+    static void *room;
+    free(room);
+    return room = malloc(size + 1);
+}
+
+EXPORT(error) const char *export_error(void) { return error.message; }
+
+EXPORT(create) bool export_create(const char *model, const char *token, bool geometry_only) {
+    salmesh_settings settings = {.model = model, .token = token, .geometry_only = geometry_only};
+    client = salmesh_client_create(&settings, &error);
+    return client != NULL;
+}
+
+EXPORT(connect) void export_connect(double now) { salmesh_client_connect(client, now); }
+
+EXPORT(receive) bool export_receive(const void *bytes, size_t size, double now) {
+    return salmesh_client_receive(client, bytes, size, now, &error);
+}
+
+EXPORT(send) size_t export_send(void *bytes, size_t capacity, double now) {
+    return salmesh_client_send(client, bytes, capacity, now);
+}
+
+/* `vectors` holds the eye, the target and up. */
+EXPORT(setCamera) bool export_set_camera(const double vectors[3][3], double fov, uint32_t width, uint32_t height) {
+    salmesh_camera view = {.fov = fov, .width = width, .height = height, .has_target = true};
+    memcpy(view.eye, vectors[0], sizeof view.eye);
+    memcpy(view.target, vectors[1], sizeof view.target);
+    memcpy(view.up, vectors[2], sizeof view.up);
+    return salmesh_client_set_camera(client, &view, &error);
+}
+
+EXPORT(setPolicy) bool export_set_policy(const char *name) { return salmesh_client_set_policy(client, name, &error); }
+EXPORT(setRate) void export_set_rate(uint32_t bits_per_second) { salmesh_client_set_rate(client, bits_per_second); }
+EXPORT(setBudget) void export_set_budget(size_t triangles) { salmesh_client_set_triangle_budget(client, triangles); }
+EXPORT(requestSaliency) void export_request_saliency(void) { salmesh_client_request_saliency(client); }
+EXPORT(saliency) bool export_saliency(uint8_t *values) { return salmesh_client_saliency(client, values); }
+
+EXPORT(estimatedRms) double export_estimated_rms(void) { return salmesh_client_estimated_rms(client); }
+
+EXPORT(status) const double *export_status(void) {
+    salmesh_status s = salmesh_client_status(client);
+    return RESULTS(s.state, s.view_is_sharp, s.may_retry, (double)s.bytes, s.triangles, s.progress, s.saliency_maps,
+                   s.deadline, s.scale, s.origin[0], s.origin[1], s.origin[2]);
+}
+
+EXPORT(update) const double *export_update(void) {
+    salmesh_buffers b;
+    if (!salmesh_client_update(client, &b, &error)) return NULL;
+    return RESULTS(b.vertex_count, b.triangle_count, ADDRESS(b.positions), ADDRESS(b.normals), ADDRESS(b.colours),
+                   ADDRESS(b.indices), ADDRESS(b.changed_vertices), b.changed_vertex_ranges,
+                   ADDRESS(b.changed_triangles), b.changed_triangle_ranges);
+}
+
+EXPORT(extract) const double *export_extract(void) {
+    const salmesh_mesh *m = &extracted;
+    if (!salmesh_client_extract(client, &extracted, &error)) return NULL;
+    return RESULTS(m->vertex_count, m->triangle_count, ADDRESS(m->positions), ADDRESS(m->colours), ADDRESS(m->indices),
+                   m->origin[0], m->origin[1], m->origin[2]);
+}
+
+EXPORT(freeExtracted) void export_free_extracted(void) { salmesh_mesh_free(&extracted); }
