@@ -9,8 +9,8 @@ enum {
     AXIS_SAMPLES = 128, /* faces that choose a range's axis, at least */
     AXIS_ROUNDS = 4,
     KEY_BITS = 12,
-    CUT_ROUNDS = 3, /* more of these two shorten the cuts, and cost time */
-    BLURS = 4,
+    CUT_ROUNDS = 2, /* more of these two shorten the cuts, and cost time */
+    BLURS = 6,
     MOST_BLURRED_FACES = 1 << 15, /* in a larger base, faces are too small for ragged cuts to matter */
 };
 
