@@ -7,6 +7,9 @@ target_link_libraries(salmesh PRIVATE
   salmesh_fetching
   salmesh_io
   salmesh_model
+  salmesh_camera
+  salmesh_codec
+  salmesh_measure
   salmesh_system
   PkgConfig::cjson
   PkgConfig::popt

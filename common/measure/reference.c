@@ -70,16 +70,9 @@ camera reference_standard_view(const reference *r, unsigned index) {
     return view;
 }
 
-static bool same_camera(const camera *a, const camera *b) {
-    for (int axis = 0; axis < 3; axis++)
-        if (a->eye[axis] != b->eye[axis] || a->target[axis] != b->target[axis] || a->up[axis] != b->up[axis])
-            return false;
-    return a->fov == b->fov && a->width == b->width && a->height == b->height && a->has_target == b->has_target;
-}
-
 static const sight *expected_sight(reference *r, const camera *view) {
     for (int i = 0; i < KEPT_SIGHTS; i++)
-        if (same_camera(&r->kept[i].view, view)) return &r->kept[i].seen;
+        if (camera_equal(&r->kept[i].view, view)) return &r->kept[i].seen;
     unsigned slot = r->oldest;
     r->oldest = (slot + 1) % KEPT_SIGHTS;
     sight_free(&r->kept[slot].seen);

@@ -15,6 +15,13 @@ bool camera_check(const camera *view, failure *why) {
     return true;
 }
 
+bool camera_equal(const camera *a, const camera *b) {
+    for (int axis = 0; axis < 3; axis++)
+        if (a->eye[axis] != b->eye[axis] || a->target[axis] != b->target[axis] || a->up[axis] != b->up[axis])
+            return false;
+    return a->fov == b->fov && a->width == b->width && a->height == b->height && a->has_target == b->has_target;
+}
+
 /* Scales before rounding to float, so that the units do not matter. */
 static vec3 direction(double x, double y, double z, vec3 fallback) {
     double largest = fmax(fabs(x), fmax(fabs(y), fabs(z)));

@@ -20,6 +20,8 @@ typedef struct {
 /* Refuses numbers that are not finite, an eye at its target, and a field of view or size out of range. */
 bool camera_check(const camera *view, failure *why);
 
+bool camera_equal(const camera *a, const camera *b);
+
 /* Unit axes, and the half extents of the picture at distance 1. */
 typedef struct {
     vec3 right, up, forward;

@@ -3,5 +3,5 @@
 
 #include <stdio.h>
 
-/* Safe between tags and in a quoted attribute. Control characters and bytes that are not UTF-8 become U+FFFD. */
+/* Safe between tags and in a quoted attribute. Stray control characters and bytes that are not UTF-8 become U+FFFD. */
 void markup_write_text(FILE *out, const char *text);
