@@ -1,0 +1,1 @@
+salmesh_module(repair salmesh_codec salmesh_system)
