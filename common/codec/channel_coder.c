@@ -69,7 +69,7 @@ static void measure_bends(channel_coder *c) {
 }
 
 bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_settings settings) {
-    *c = (channel_coder){.h = h, .kind = kind, .settings = settings, .model = &TRAINED_PRIORS[kind]};
+    *c = (channel_coder){.h = h, .kind = kind, .settings = settings, .beliefs = &TRAINED_PRIORS[kind]};
     c->sizes = malloc(h->base_faces * sizeof *c->sizes);
     c->steps = calloc(h->base_faces, (settings.levels + 1) * sizeof *c->steps);
     if (!c->sizes || !c->steps || !channel_coder_extend(c)) return false;

@@ -72,7 +72,7 @@ typedef struct {
     hierarchy *h;
     channel kind;
     channel_settings settings;
-    const priors *model;
+    const priors *beliefs;
     channel_truth *truth; /* NULL when decoding */
     float area;
     float *sizes; /* for each base face: the root of its area */

@@ -37,17 +37,17 @@ typedef struct {
     const coding_pass *p;
     const hierarchy *h;
     slot_state *slots;
-    const priors *model;
+    const priors *beliefs;
     float first, size, others; /* in 1/256, as the priors are */
 } news;
 
 static inline void tell_slot(const news *n, uint32_t index, relation how) {
     slot_state *state = &n->slots[index];
-    float share = n->model->activity[how];
+    float share = n->beliefs->activity[how];
     bool from_above = (how >= HALF && how <= RIM_OBLIQUE) || how == BASE_SPOKE;
     *(from_above ? &state->coarse : &state->near) += share * n->size;
     state->side += share * n->others;
-    state->lean += (float)n->model->lean[how] * n->first;
+    state->lean += (float)n->beliefs->lean[how] * n->first;
 }
 
 static inline void tell_edge(const news *n, uint32_t index, relation how) {
@@ -113,7 +113,7 @@ static void spread_from_edge(const news *n, uint32_t index) {
 
 void spread_news(coding_pass *p, slot where, float first, float others) {
     channel_coder *c = p->c;
-    news n = {p, c->h, c->slots.items, c->model, first / 256, fabsf(first) / 256, others / 256};
+    news n = {p, c->h, c->slots.items, c->beliefs, first / 256, fabsf(first) / 256, others / 256};
     if (where.depth)
         spread_from_edge(&n, where.index - c->h->base_vertices);
     else

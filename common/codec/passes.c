@@ -32,7 +32,7 @@ typedef struct {
 
 static inline int prior_odds(const coding_pass *p, const question *q) {
     int sum = 0;
-    for (unsigned i = 0; i < FEATURE_COUNTS[q->kind]; i++) sum += p->c->model->weights[q->kind][i][q->features[i]];
+    for (unsigned i = 0; i < FEATURE_COUNTS[q->kind]; i++) sum += p->c->beliefs->weights[q->kind][i][q->features[i]];
     return sum;
 }
 

@@ -7,11 +7,11 @@
 /* A finished model's last plane is all that it knows of its details, so training stops short of it. */
 static const float SHAPE_MARGIN = 1.7f, COLOUR_ERROR = 0.03f;
 
-void trial_begin(trial *t, const example *e, const priors *model) {
+void trial_begin(trial *t, const example *e, const priors *beliefs) {
     failure why;
     must_fit(hierarchy_init(&t->surface, &e->base.base, &why));
     channel_encoder_init(&t->encoder, &t->surface, &e->input, e->kind, e->mean);
-    t->encoder.coder.model = model;
+    t->encoder.coder.beliefs = beliefs;
 }
 
 void trial_end(trial *t) {
@@ -48,8 +48,7 @@ static void example_free(example *e) {
 }
 
 /* Models with colour train the colour's priors, and the others the shape's. */
-static bool train_channel(priors *model_priors, channel kind, long rounds, char **paths, size_t path_count,
-                          failure *why) {
+static bool train_channel(priors *beliefs, channel kind, long rounds, char **paths, size_t path_count, failure *why) {
     example *examples = allocate(path_count, sizeof *examples);
     size_t count = 0;
     bool valid = true;
@@ -60,8 +59,8 @@ static bool train_channel(priors *model_priors, channel kind, long rounds, char 
         model_free(m);
     }
     for (long round = 0; valid && count && round <= rounds; round++) {
-        double change = round ? fit_relations(model_priors, examples, count, round == 1 ? 24 : 12) : 0;
-        double left = fit_weights(model_priors, examples, count);
+        double change = round ? fit_relations(beliefs, examples, count, round == 1 ? 24 : 12) : 0;
+        double left = fit_weights(beliefs, examples, count);
         fprintf(stderr, "%s, round %ld: relations %+.1f%%, weights %+.1f%%\n", kind ? "colour" : "shape", round,
                 100 * change, 100 * (left - 1));
     }

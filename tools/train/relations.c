@@ -16,7 +16,7 @@ typedef struct {
 } scored_range;
 
 typedef struct {
-    const priors *model;
+    const priors *beliefs;
     const example *examples;
     scored_range *ranges;
 } evaluation;
@@ -27,7 +27,7 @@ static void score_example(void *context, size_t index, size_t end) {
     scored_range *range = &job->ranges[index];
     trial t;
     byte_buffer bytes = {0};
-    trial_begin(&t, &job->examples[index], job->model);
+    trial_begin(&t, &job->examples[index], job->beliefs);
     range_coder coder = range_encoder(&bytes);
     segment_start whole = root_segment(&t.surface);
     bool is_first_run = !range->end_pass;
@@ -73,12 +73,12 @@ static double improve(evaluation *job, size_t count, int16_t *value, int least, 
     return lowest;
 }
 
-double fit_relations(priors *model, const example *examples, size_t count, int stride) {
-    evaluation job = {model, examples, allocate(count, sizeof(scored_range))};
+double fit_relations(priors *beliefs, const example *examples, size_t count, int stride) {
+    evaluation job = {beliefs, examples, allocate(count, sizeof(scored_range))};
     double before = score(&job, count), after = before;
     for (relation r = 0; r < RELATION_COUNT; r++) {
-        after = improve(&job, count, &model->lean[r], INT16_MIN, stride, after);
-        after = improve(&job, count, &model->activity[r], 0, stride, after);
+        after = improve(&job, count, &beliefs->lean[r], INT16_MIN, stride, after);
+        after = improve(&job, count, &beliefs->activity[r], 0, stride, after);
     }
     free(job.ranges);
     return after - before;

@@ -19,12 +19,12 @@ typedef struct {
     channel_encoder encoder;
 } trial;
 
-void trial_begin(trial *t, const example *e, const priors *model);
+void trial_begin(trial *t, const example *e, const priors *beliefs);
 void trial_end(trial *t);
 
 /* Logistic regression on every decision that the examples need. Returns the share of their bits that is left. */
-double fit_weights(priors *model, const example *examples, size_t count);
+double fit_weights(priors *beliefs, const example *examples, size_t count);
 
 /* A coordinate search on what neighbours expect of each other, with trial moves of `stride`. Returns the change in
  * log bytes at equal error. */
-double fit_relations(priors *model, const example *examples, size_t count, int stride);
+double fit_relations(priors *beliefs, const example *examples, size_t count, int stride);

@@ -30,12 +30,12 @@ static void record(void *context, decision kind, const uint8_t *features, unsign
 
 static double cost(const sample *s) { return log2f(1 + exp2f(s->bit ? -s->odds : s->odds)); }
 
-static void collect(sample_list samples[DECISION_COUNT], const example *e, const priors *model) {
+static void collect(sample_list samples[DECISION_COUNT], const example *e, const priors *beliefs) {
     size_t first[DECISION_COUNT];
     for (decision d = 0; d < DECISION_COUNT; d++) first[d] = samples[d].count;
     trial t;
     segment_list list = {0};
-    trial_begin(&t, e, model);
+    trial_begin(&t, e, beliefs);
     t.encoder.truth.observe = record;
     t.encoder.truth.context = samples;
     channel_encoder_run(&t.encoder, &list);
@@ -81,14 +81,14 @@ static double total_cost(const sample_list *samples) {
     return sum;
 }
 
-double fit_weights(priors *model, const example *examples, size_t count) {
+double fit_weights(priors *beliefs, const example *examples, size_t count) {
     sample_list samples[DECISION_COUNT] = {{0}};
-    for (size_t i = 0; i < count; i++) collect(samples, &examples[i], model);
+    for (size_t i = 0; i < count; i++) collect(samples, &examples[i], beliefs);
     double before = 0, after = 0;
     for (decision d = 0; d < DECISION_COUNT; d++) {
         before += total_cost(&samples[d]);
         for (unsigned step = 0; step < SWEEPS * FEATURE_COUNTS[d]; step++)
-            improve_feature(&samples[d], step % FEATURE_COUNTS[d], model->weights[d][step % FEATURE_COUNTS[d]]);
+            improve_feature(&samples[d], step % FEATURE_COUNTS[d], beliefs->weights[d][step % FEATURE_COUNTS[d]]);
         after += total_cost(&samples[d]);
         free(samples[d].items);
     }
