@@ -46,7 +46,7 @@ static void collect(sample_list samples[DECISION_COUNT], const example *e, const
     for (decision d = 0; d < DECISION_COUNT; d++)
         for (sample *s = samples[d].items + first[d]; s < samples[d].items + samples[d].count; s++) {
             for (unsigned f = 0; f < FEATURE_COUNTS[d]; f++)
-                s->odds += (float)model->weights[d][f][s->features[f]] / LOG_ODDS_UNIT;
+                s->odds += (float)beliefs->weights[d][f][s->features[f]] / LOG_ODDS_UNIT;
             bits[s->plane] += cost(s);
         }
     for (decision d = 0; d < DECISION_COUNT; d++)
