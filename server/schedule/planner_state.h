@@ -1,0 +1,45 @@
+/* What planner_setup.c prepares once a model, and planner.c uses for each camera. */
+#pragma once
+
+#include "server/saliency/walk/walk.h"
+#include "server/schedule/policy.h"
+#include "server/schedule/visibility.h"
+
+#include <pthread.h>
+
+/* Running totals over the proxy's faces, so that any region's sum is a difference. */
+typedef struct {
+    double pixels, contour, seen, salient;
+} totals;
+
+/* One thread's working space. */
+typedef struct workspace {
+    struct workspace *next;
+    visibility *raster;
+    walk_maps *maps;
+    totals *running;
+    float *pixels, *contour, *worths, *costs;
+    float (*at_vertices)[2];
+} workspace;
+
+struct planner {
+    const model *m;
+    placement where;
+    double centre[3];
+    uniform_mesh proxy;
+    bool renders; /* false when the base alone is larger than a proxy may be */
+    float proxy_edge;
+    float *per_valence;     /* for each proxy vertex */
+    walk *walker;           /* NULL when the static map serves every view */
+    float *static_map;      /* for each proxy face */
+    float *static_saliency; /* for each segment */
+    uint8_t *static_ranks;  /* for each policy */
+    pthread_mutex_t lock;
+    workspace *idle;
+};
+
+/* NULL without memory. */
+workspace *workspace_create(const planner *p);
+
+/* `view` may be NULL; otherwise the workspace must hold its totals. */
+void rank_with(const planner *p, workspace *w, const policy *order, const viewpoint *view, uint8_t *ranks);
