@@ -10,6 +10,8 @@ target_link_libraries(salmesh PRIVATE
   salmesh_camera
   salmesh_codec
   salmesh_measure
+  salmesh_saliency
+  salmesh_attend
   salmesh_system
   PkgConfig::cjson
   PkgConfig::popt

@@ -7,7 +7,7 @@
 #include <string.h>
 
 static const command *const commands[] = {
-    &unpack_command, &list_command, &fetch_command, &compare_command, NULL,
+    &unpack_command, &list_command, &fetch_command, &compare_command, &saliency_command, &score_command, &attend_command, NULL,
 };
 
 static void print_help(FILE *out) {

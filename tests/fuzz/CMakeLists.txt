@@ -4,6 +4,8 @@ set(libraries
   salmesh_codec
   salmesh_io
   salmesh_schedule
+  salmesh_attend
+  salmesh_score
   salmesh_test_support
 )
 

@@ -1,41 +1,86 @@
 #include "server/saliency/walk/upsample.h"
 
-/* A numerator's and a denominator's term. */
-typedef float term_pair __attribute__((vector_size(8), aligned(4), may_alias));
+#include "common/base/array.h"
+#include "server/saliency/walk/lanes.h"
+
+/* A term holds a face's share of the numerator above its share of the denominator, so that one multiplication and one
+ * addition serve both. A whole ring's sums fit their fields. */
+typedef uint64_t __attribute__((may_alias)) term;
+enum { MAX_WEIGHT_BITS = 14, DENOMINATOR_BITS = 24, VALUE_ONE = (1 << 16) - 1 };
+_Static_assert(MAX_RING << MAX_WEIGHT_BITS < 1 << DENOMINATOR_BITS, "the denominator must not overflow");
+
+/* In links. Hidden faces are skipped, which the processor's own prefetching follows badly. */
+enum { PREFETCH_DISTANCE = 512 };
+
+/* Only the ratios of a ring's weights matter, so the largest gets the full range. */
+static void pack_links(const level_mesh *fine, uint32_t face, uint32_t *ring, unsigned count, unsigned weight_bits,
+                       double kappa_distance) {
+    float closeness[MAX_RING], largest = 0, full = (float)((1u << weight_bits) - 1);
+    for (unsigned i = 0; i < count; i++) {
+        closeness[i] = level_closeness(fine, fine->centres[face], fine->centres[ring[i]], kappa_distance);
+        largest = closeness[i] > largest ? closeness[i] : largest;
+    }
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t weight = (uint32_t)(closeness[i] / largest * full + 0.5f);
+        ring[i] = ring[i] << weight_bits | (weight ? weight : 1);
+    }
+}
 
 bool upsampler_init(upsampler *out, const level_mesh *fine, double kappa_distance) {
-    *out = (upsampler){fine->face_count, calloc((size_t)fine->face_count + 1, sizeof *out->starts), NULL};
-    if (!out->starts) return false;
-    uint32_t ring[MAX_RING];
-    for (uint32_t face = 0; face < fine->face_count; face++)
-        out->starts[face + 1] = out->starts[face] + level_ring(fine, face, ring);
-    out->links = calloc(out->starts[fine->face_count] + 1, sizeof *out->links);
-    for (uint32_t face = 0; out->links && face < fine->face_count; face++) {
-        unsigned count = level_ring(fine, face, ring);
-        for (unsigned i = 0; i < count; i++)
-            out->links[out->starts[face] + i] = (ring_link){
-                ring[i], level_closeness(fine, fine->centres[face], fine->centres[ring[i]], kappa_distance)};
+    unsigned spare_bits = (unsigned)__builtin_clz(fine->face_count);
+    *out = (upsampler){fine->face_count, spare_bits < MAX_WEIGHT_BITS ? spare_bits : MAX_WEIGHT_BITS,
+                       calloc(fine->face_count, sizeof *out->ring_sizes), NULL};
+    index_array links = {0};
+    bool done = out->ring_sizes;
+    for (uint32_t face = 0; done && face < fine->face_count; face++) {
+        if (!(done = ARRAY_RESERVE(&links, links.count + MAX_RING + PREFETCH_DISTANCE))) break;
+        unsigned count = level_ring(fine, face, links.items + links.count);
+        pack_links(fine, face, links.items + links.count, count, out->weight_bits, kappa_distance);
+        out->ring_sizes[face] = (uint16_t)count;
+        links.count += count;
     }
-    return out->links;
+    out->links = links.items;
+    return done;
 }
 
 void upsampler_free(upsampler *up) {
-    free(up->starts);
+    free(up->ring_sizes);
     free(up->links);
 }
 
-void upsample(const upsampler *up, const float *coarse, const float *visibility, float *fine, float *scratch) {
-    term_pair *terms = (term_pair *)scratch;
-    for (size_t parent = 0; parent < up->face_count / 4; parent++)
-        for (size_t face = 4 * parent; face < 4 * parent + 4; face++) {
-            float visible = visibility[face] > 0 ? 1 : 0;
-            scratch[2 * face] = visible * coarse[parent], scratch[2 * face + 1] = visible;
-        }
-    for (uint32_t face = 0; face < up->face_count; face++) {
-        if (!(visibility[face] > 0)) continue;
-        term_pair sum = {0, 0};
-        for (size_t i = up->starts[face]; i < up->starts[face + 1]; i++)
-            sum += up->links[i].closeness * terms[up->links[i].face];
-        fine[face] = sum[1] > 0 ? sum[0] / sum[1] : coarse[face / 4];
+VECTOR_KERNEL static void find_terms(const float *restrict coarse, const float *restrict visibility, size_t parents,
+                                     term *restrict terms) {
+    for (size_t parent = 0; parent < parents; parent++) {
+        uint64_t both = (uint64_t)(uint32_t)(int32_t)(coarse[parent] * VALUE_ONE + 0.5f) << DENOMINATOR_BITS | 1;
+        for (size_t face = 4 * parent; face < 4 * parent + 4; face++)
+            terms[face] = both & -(uint64_t)(visibility[face] > 0);
     }
+}
+
+enum { REGULAR_RING = 12 };
+
+static inline __attribute__((always_inline)) uint64_t sum_ring(const term *terms, const uint32_t *links, unsigned count,
+                                                               unsigned weight_bits) {
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < count; i++) sum += (links[i] & ((1u << weight_bits) - 1)) * terms[links[i] >> weight_bits];
+    return sum;
+}
+
+VECTOR_KERNEL static void average_rings(upsampler up, const term *terms, const float *coarse, float *fine) {
+    const uint32_t *links = up.links;
+    for (uint32_t face = 0; face < up.face_count; links += up.ring_sizes[face++]) {
+        if (!terms[face]) continue;
+        __builtin_prefetch(links + PREFETCH_DISTANCE);
+        uint64_t sum = up.ring_sizes[face] == REGULAR_RING
+                           ? sum_ring(terms, links, REGULAR_RING, up.weight_bits)
+                           : sum_ring(terms, links, up.ring_sizes[face], up.weight_bits);
+        int64_t numerator = (int64_t)(sum >> DENOMINATOR_BITS),
+                denominator = (int64_t)(sum & ((1 << DENOMINATOR_BITS) - 1));
+        fine[face] = denominator ? (float)numerator / (float)(denominator * VALUE_ONE) : coarse[face / 4];
+    }
+}
+
+void upsample(const upsampler *up, const float *coarse, const float *visibility, float *fine, float *scratch) {
+    find_terms(coarse, visibility, up->face_count / 4, (term *)scratch);
+    average_rings(*up, (term *)scratch, coarse, fine);
 }

@@ -3,15 +3,12 @@
 
 #include "server/saliency/walk/level.h"
 
-typedef struct {
-    uint32_t face;
-    float closeness;
-} ring_link;
-
+/* Reading the links takes most of the time, so each is one word: a face of the ring above `weight_bits` of weight. */
 typedef struct {
     uint32_t face_count;
-    size_t *starts; /* face f has the links from starts[f] to starts[f + 1] - 1 */
-    ring_link *links;
+    unsigned weight_bits;
+    uint16_t *ring_sizes;
+    uint32_t *links; /* face by face */
 } upsampler;
 
 /* Free the result either way. */

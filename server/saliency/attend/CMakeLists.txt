@@ -1,0 +1,1 @@
+salmesh_module(attend salmesh_base PkgConfig::cjson)

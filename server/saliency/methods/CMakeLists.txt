@@ -1,0 +1,1 @@
+salmesh_module(saliency salmesh_walk salmesh_rarity salmesh_score salmesh_camera salmesh_repair)

@@ -1,0 +1,1 @@
+salmesh_module(points salmesh_mesh salmesh_system)

@@ -1,0 +1,1 @@
+salmesh_module(rarity salmesh_points salmesh_measure)

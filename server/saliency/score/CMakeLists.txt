@@ -1,0 +1,1 @@
+salmesh_module(score salmesh_points salmesh_io salmesh_measure salmesh_text)
