@@ -7,6 +7,7 @@ target_link_libraries(salmesh PRIVATE
   salmesh_fetching
   salmesh_io
   salmesh_model
+  salmesh_pack
   salmesh_camera
   salmesh_codec
   salmesh_measure

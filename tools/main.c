@@ -7,6 +7,7 @@
 #include <string.h>
 
 static const command *const commands[] = {
+    &pack_command,
     &unpack_command, &list_command, &fetch_command, &compare_command, &saliency_command, &score_command, &attend_command, NULL,
 };
 

@@ -1,0 +1,1 @@
+salmesh_module(pack salmesh_colour salmesh_measure salmesh_remesh)

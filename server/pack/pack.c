@@ -1,0 +1,149 @@
+#include "server/pack/pack.h"
+
+#include "common/measure/distance.h"
+#include "common/system/memory.h"
+#include "server/colour/colour.h"
+#include "server/remesh/remesh.h"
+
+/* The default tolerance is the smaller of these: a distance in 1e-4 of the diagonal, and a share of the mean edge. */
+static const double DEFAULT_TOLERANCE = 1;
+static const double EDGE_TOLERANCE = 0.02;
+/* At the default tolerance or less: the largest distance, and the rms of shading normals that keeps views at 30 dB. */
+static const double HAUSDORFF_LIMIT = 20;
+static const double NORMAL_LIMIT = 0.1;
+/* The share of the rms that the fit may take; quantisation takes the rest. More saves triangles, and costs bytes. */
+static const double FIT_SHARE = 0.8;
+/* Others measure with other samples, so each limit is kept with this much to spare. */
+static const double RMS_MARGIN = 0.99;
+static const double HAUSDORFF_MARGIN = 0.9;
+/* With a depth asked for and no tolerance, the aim is this share of the default: as close as that depth can come. */
+static const double FIXED_DEPTH_AIM = 0.25;
+
+enum { ENCODING_TRIES = 4 };
+
+typedef struct {
+    const mesh *input;
+    const pack_options *options;
+    model_facts facts;
+    double unit; /* 1e-4 of the diagonal, in model space */
+    distances limit;
+    remesher *remesh;
+    surface original;
+    fitted_colour colour;
+    float *saliency;
+    encode_input source;
+    encoding *coded;
+} packing;
+
+static void announce(const packing *p, const char *stage, double fraction) {
+    progress_report(&p->options->listener, stage, fraction);
+}
+
+static void choose_limits(packing *p) {
+    double tolerance = p->options->tolerance;
+    if (!(tolerance > 0))
+        tolerance = fmin(DEFAULT_TOLERANCE, EDGE_TOLERANCE * remesher_input_edge(p->remesh) / p->unit);
+    p->limit = (distances){tolerance, HAUSDORFF_LIMIT * fmax(1, tolerance / DEFAULT_TOLERANCE)};
+}
+
+static bool prepare(packing *p, failure *why) {
+    manifold repaired;
+    announce(p, "repairing", 0);
+    if (!p->input->face_count) return FAIL(why, "there are no triangles");
+    mesh_bounds(p->input, p->facts.low, p->facts.high);
+    p->facts.where = placement_fit(p->facts.low, p->facts.high);
+    if (!repair_mesh(p->input, &p->facts.where, &repaired, why)) return false;
+    p->unit = 1e-4 * box_diagonal(p->facts.low, p->facts.high) / p->facts.where.scale;
+    announce(p, "simplifying", 0.1);
+    p->remesh = remesher_create(&repaired, (remesh_options){p->options->base_faces, p->options->levels});
+    choose_limits(p);
+    return true;
+}
+
+/* The user's saliency at the point of the original that is closest to each vertex. */
+static float *carry_saliency(const packing *p, const semi_regular *m) {
+    float *values = allocate(m->levels.vertices.count, sizeof *values);
+    surface_point at = {.face = NO_INDEX};
+    for (uint32_t vertex = 0; vertex < m->levels.vertices.count; vertex++) {
+        at = surface_closest(&p->original, wavelet_value(&m->shape, &m->levels, vertex), at.face).at;
+        const uint32_t *corner = p->input->faces[at.face];
+        const float *given = p->options->saliency;
+        values[vertex] = (1 - at.u - at.v) * given[corner[0]] + at.u * given[corner[1]] + at.v * given[corner[2]];
+    }
+    return values;
+}
+
+static void drop_encoding(packing *p) {
+    encoding_free(p->coded);
+    wavelet_free(&p->colour.details);
+    free(p->saliency);
+    p->coded = NULL;
+    p->saliency = NULL;
+}
+
+/* Encodes the mesh as it stands, and measures what a client would end with. */
+static bool encode_and_measure(packing *p, double quantisation_error, failure *why) {
+    semi_regular *m = remesher_mesh(p->remesh);
+    if (!p->original.scene) p->original = surface_create(p->input, &p->facts.where);
+    p->source = (encode_input){.base = &m->coded, .surface = &m->levels};
+    p->source.channels[CHANNEL_SHAPE] = (channel_input){&m->shape, (float)(quantisation_error * p->unit)};
+    if (mesh_has_colour(p->input) && !p->options->without_colour) {
+        announce(p, "fitting colour", 0.7);
+        p->colour = colour_fit(&p->original, &m->levels, &m->shape);
+        p->source.channels[CHANNEL_COLOUR] = (channel_input){&p->colour.details, p->colour.error};
+    }
+    if (p->options->saliency) p->source.saliency = p->saliency = carry_saliency(p, m);
+    announce(p, "encoding", 0.75);
+    if (!(p->coded = encode(&p->source, why))) return false;
+    announce(p, "measuring", 0.9);
+    mesh decoded;
+    encoding_mesh(p->coded, &decoded);
+    surface result = surface_create(&decoded, NULL);
+    distances apart = distances_between(&p->original, &result, DISTANCE_SAMPLES);
+    p->facts.rms = apart.rms;
+    p->facts.hausdorff = apart.hausdorff;
+    surface_free(&result);
+    mesh_free(&decoded);
+    return true;
+}
+
+static bool is_faithful(const packing *p) {
+    return p->coded && p->facts.rms <= RMS_MARGIN * p->limit.rms &&
+           p->facts.hausdorff <= HAUSDORFF_MARGIN * p->limit.hausdorff;
+}
+
+/* Refines and encodes, more finely each time, until the result is faithful or the fit can come no closer. */
+static bool attempt(packing *p, failure *why) {
+    drop_encoding(p);
+    announce(p, "fitting coarse levels", 0.2);
+    if (!remesher_begin(p->remesh, why)) return false;
+    distances aim = {0.95 * p->limit.rms, 0.8 * p->limit.hausdorff};
+    if (p->options->levels && !(p->options->tolerance > 0)) aim.rms *= FIXED_DEPTH_AIM;
+    double normal_limit = NORMAL_LIMIT * sqrt(p->limit.hausdorff / HAUSDORFF_LIMIT);
+    for (unsigned tries = 0; tries < ENCODING_TRIES && !is_faithful(p); tries++) {
+        drop_encoding(p);
+        announce(p, "refining", 0.4);
+        fit_error reached =
+            remesher_refine(p->remesh, (fit_error){(float)(FIT_SHARE * aim.rms * p->unit),
+                                                   (float)(aim.hausdorff * p->unit), (float)normal_limit});
+        double fit_rms = fmin(reached.rms / p->unit, 0.95 * aim.rms);
+        if (!encode_and_measure(p, sqrt(aim.rms * aim.rms - fit_rms * fit_rms), why)) return false;
+        if (reached.rms / p->unit > p->limit.rms) break;
+        aim.rms *= fmax(0.5, fmin(0.9, 0.95 * p->limit.rms / p->facts.rms));
+        aim.hausdorff *= fmax(0.5, fmin(1, 0.8 * p->limit.hausdorff / p->facts.hausdorff));
+    }
+    return true;
+}
+
+bool pack_mesh(const mesh *input, const pack_options *options, byte_buffer *file, pack_report *report, failure *why) {
+    packing p = {.input = input, .options = options};
+    bool ok = prepare(&p, why) && attempt(&p, why);
+    while (ok && !is_faithful(&p) && remesher_retreat(p.remesh)) ok = attempt(&p, why);
+    ok = ok && encoding_write(p.coded, &p.facts, file, why);
+    if (ok && report)
+        *report = (pack_report){p.limit.rms, p.facts.rms, p.facts.hausdorff, remesher_verbatim_share(p.remesh)};
+    drop_encoding(&p);
+    remesher_free(p.remesh);
+    if (p.original.scene) surface_free(&p.original);
+    return ok;
+}

@@ -1,0 +1,1 @@
+salmesh_module(remesh salmesh_encode salmesh_repair)

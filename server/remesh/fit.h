@@ -1,0 +1,32 @@
+/* Fits a semi-regular mesh to a surface, splitting faces where the error asks for it. */
+#pragma once
+
+#include "server/remesh/misfit.h"
+#include "server/remesh/semi_regular.h"
+
+/* Distances are in model space. */
+typedef struct {
+    float rms, hausdorff;
+    float normal_rms; /* of shading normals, in radians */
+} fit_error;
+
+typedef struct {
+    semi_regular mesh;
+    unsigned max_level;
+    size_t max_triangles;
+    fit_error error;    /* as last estimated */
+    index_array blamed; /* faces of the goal near which the last refinement stayed too far off */
+    uint32_t folds;     /* triangles that face away from the surface */
+
+    float step;          /* the quantiser step that the fit has come down to */
+    ARRAY(vec3) settled; /* the details as fit_parametrise left them */
+} fitting;
+
+/* Starts from the base alone, and lays the coarse levels over the surface so that their details are few. It quantises
+ * the base on the way. */
+bool fit_parametrise(fitting *f, const target *goal, failure *why);
+
+/* Refines until the error is within `limit`, or no longer falls. It may be called again with a lower limit. */
+void fit_refine(fitting *f, const target *goal, fit_error limit);
+
+void fitting_free(fitting *f);

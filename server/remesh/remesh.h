@@ -1,0 +1,36 @@
+/* Turns an oriented manifold into a semi-regular mesh whose wavelet details take few bytes. */
+#pragma once
+
+#include "server/remesh/fit.h"
+#include "server/repair/repair.h"
+
+/* Zero chooses each default. */
+typedef struct {
+    uint32_t base_faces; /* the base has more only where its topology needs them */
+    unsigned levels;     /* at most */
+} remesh_options;
+
+typedef struct remesher remesher;
+
+/* Takes over `input`. */
+remesher *remesher_create(manifold *input, remesh_options options);
+void remesher_free(remesher *r);
+
+/* The mean length of the input's edges. */
+float remesher_input_edge(const remesher *r);
+
+/* Simplifies to a base and fits the coarse levels. The mesh is then within a few 1e-4 of most scans. */
+bool remesher_begin(remesher *r, failure *why);
+
+/* Refines until the error is within `limit`, or no longer falls, and returns its estimate. */
+fit_error remesher_refine(remesher *r, fit_error limit);
+
+/* After refinement has failed, prepares a safer attempt for remesher_begin: first a larger base, then the input's own
+ * triangles for the parts that failed, then for all. False when none is left, or the options allow none. */
+bool remesher_retreat(remesher *r);
+
+/* It lasts until the next remesher_begin. */
+semi_regular *remesher_mesh(remesher *r);
+
+/* The share of the area that is the input's own triangles. */
+double remesher_verbatim_share(const remesher *r);

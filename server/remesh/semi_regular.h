@@ -1,0 +1,25 @@
+/* The remesher's product: a base mesh, the hierarchy on it, and the wavelet details that give it its shape. */
+#pragma once
+
+#include "server/encode/encode.h"
+#include "server/remesh/shell.h"
+
+typedef struct {
+    coded_base coded; /* it has its code after semi_regular_quantise */
+    hierarchy levels;
+    wavelet shape;  /* always synthesised */
+    bool *verbatim; /* for each base face: it is one of the input's own triangles, and never splits or moves */
+} semi_regular;
+
+/* Starts from the faces of both shells, either of which may be empty. */
+bool semi_regular_init(semi_regular *m, const shell *coarse, const shell *verbatim, failure *why);
+void semi_regular_free(semi_regular *m);
+
+/* Rounds the base to a grid that suits its size, and numbers it as the base coder does. The shape stays the same. */
+bool semi_regular_quantise(semi_regular *m, failure *why);
+
+/* The crack-free mesh without its verbatim faces; its vertices have the hierarchy's numbers. The caller frees
+ * `*leaves`, which gives each triangle's face in the hierarchy. */
+shell semi_regular_triangulate(const semi_regular *m, uint32_t **leaves);
+
+void semi_regular_positions(const semi_regular *m, vec3 *positions);

@@ -1,0 +1,187 @@
+/* A detail costs bits like the logarithm of its size. Reweighted least squares turns that into a quadratic, and
+ * preconditioned conjugate gradients minimise it together with the misfit. Because the misfit lets the surface slide,
+ * the solution moves coarse vertices to where the finer levels have least to add. */
+#include "server/remesh/solver.h"
+
+#include "common/mesh/lifting.h"
+#include "common/system/memory.h"
+
+#include <string.h>
+
+/* A basis function's squared norm, as a share of the area that it covers. */
+static const float NORM_SHARE = 0.55f;
+/* Its squared slope summed over that area, which is the same on every level. */
+static const float SLOPE_NORM = 4;
+/* The size, in steps, under which a tangential detail counts as zero. Smaller is sparser, but slower to wake. */
+static const float TANGENT_FLOOR = 0.1f;
+/* The size, in steps, past which a tangential detail's cost turns from linear to logarithmic. */
+static const float TANGENT_KNEE = 8;
+static const float NORMAL_FLOOR = 0.5f;
+static const float NORMAL_KNEE = 1;
+static const float SLOPE_SHARE = 0;
+static const float RESYNTH = 0;
+static const float BASE_PRICE = 1;
+
+typedef struct {
+    vec4 normal, along, across;
+} frame4;
+
+/* The vectors hold a detail for each vertex, but `work`, which holds offsets and positions. */
+typedef struct {
+    size_t count;
+    frame4 *frames;
+    vec4 *prices, *inverse_diagonal, *residual, *direction, *work;
+} system_state;
+
+static inline float sum_parts(vec4 v) { return v[0] + v[1] + v[2]; }
+
+static inline vec4 to_world(const frame4 *f, vec4 d) { return f->normal * d[0] + f->along * d[1] + f->across * d[2]; }
+
+static inline vec4 to_local(const frame4 *f, vec4 v) {
+    return (vec4){sum_parts(f->normal * v), sum_parts(f->along * v), sum_parts(f->across * v), 0};
+}
+
+static void find_frames(system_state *s, const semi_regular *m) {
+    const hierarchy *h = &m->levels;
+    for (uint32_t vertex = 0; vertex < h->base_vertices; vertex++) {
+        local_frame f = base_frame(h, vertex);
+        s->frames[vertex] = (frame4){vec4_from(f.normal), vec4_from(f.along), vec4_from(f.across)};
+    }
+    for (unsigned level = 0; level < h->levels; level++)
+        for (size_t i = 0; i < h->halved[level].count; i++) {
+            uint32_t edge = h->halved[level].items[i];
+            local_frame f = edge_frame(&m->shape, h, edge);
+            s->frames[hierarchy_midpoint_vertex(h, edge)] =
+                (frame4){vec4_from(f.normal), vec4_from(f.along), vec4_from(f.across)};
+        }
+}
+
+/* The curvature of the parabola that touches the cost of a detail of `size` steps. */
+static inline float reweight(float size, float floor, float knee) { return 1 / ((floor + size) * (1 + size / knee)); }
+
+/* Sets the prices and the preconditioner, and adds the prices' pull toward zero to the residual. */
+static void price_details(system_state *s, const semi_regular *m, const basis *b, const misfit *errors,
+                          const solver_settings *settings) {
+    const shell *fit = &errors->fit->surface;
+    vec4 *axes = s->work, *drags = s->direction;
+    memset(axes, 0, s->count * sizeof *axes);
+    for (uint32_t face = 0; face < fit->face_count; face++) {
+        vec3 axis = errors->faces[face].axis;
+        vec4 share = (vec4){axis.x, axis.y, axis.z, 1} * (shell_face_area(fit, face) / 3);
+        for (unsigned k = 0; k < 3; k++) axes[fit->corners[3 * face + k]] += share;
+    }
+    memcpy(drags, errors->pulls, s->count * sizeof *drags);
+    basis_restrict(b, axes);
+    basis_restrict(b, drags);
+    float slope = SLOPE_NORM * settings->normal_length * settings->normal_length;
+    for (size_t v = 0; v < s->count; v++) {
+        float area = axes[v][3];
+        if (!(area > 1e-20f)) continue;
+        float norm = NORM_SHARE * area, steps = sqrtf(norm + SLOPE_SHARE) / settings->step;
+        vec4 detail = vec4_from(m->shape.details.items[v]);
+        if (v < settings->settled_count) detail -= (vec4){0, settings->settled[v].y, settings->settled[v].z, 0};
+        float tangent = sqrtf(detail[1] * detail[1] + detail[2] * detail[2]);
+        s->prices[v] = (norm + SLOPE_SHARE) *
+                       (vec4){settings->normal_price * reweight(fabsf(detail[0]) * steps, NORMAL_FLOOR, NORMAL_KNEE),
+                              settings->tangent_price * reweight((fabsf(detail[1]) * 0.7f + tangent * 0.3f) * steps,
+                                                                 TANGENT_FLOOR, TANGENT_KNEE),
+                              settings->tangent_price * reweight((fabsf(detail[2]) * 0.7f + tangent * 0.3f) * steps,
+                                                                 TANGENT_FLOOR, TANGENT_KNEE),
+                              0};
+        if (v < m->levels.base_vertices) s->prices[v] *= BASE_PRICE;
+        s->residual[v] -= s->prices[v] * detail;
+        vec4 mean = to_local(&s->frames[v], axes[v] / area), squares = mean * mean;
+        float spread = fmaxf(1 - sum_parts(squares), 0) / 2;
+        vec4 diagonal = (squares + spread) * (norm + slope) + NORM_SHARE * drags[v][3] + s->prices[v];
+        s->inverse_diagonal[v] = (vec4){1, 1, 1, 0} / (diagonal + 1e-3f * norm);
+    }
+}
+
+/* From the moves of the vertices to the forces that resist them. */
+static void resist(const misfit *errors, const vec4 *moves, vec4 *forces) {
+    const shell *fit = &errors->fit->surface;
+    for (uint32_t v = 0; v < fit->vertex_count; v++) forces[v] = moves[v] * errors->pulls[v][3];
+    for (uint32_t index = 0; index < fit->face_count; index++) {
+        const face_misfit *face = &errors->faces[index];
+        const uint32_t *corner = &fit->corners[3 * (size_t)index];
+        vec4 axis = vec4_from(face->axis);
+        float a = sum_parts(axis * moves[corner[0]]), b = sum_parts(axis * moves[corner[1]]),
+              c = sum_parts(axis * moves[corner[2]]);
+        forces[corner[0]] += axis * (face->own[0] * a + face->shared[0] * b + face->shared[2] * c);
+        forces[corner[1]] += axis * (face->own[1] * b + face->shared[1] * c + face->shared[0] * a);
+        forces[corner[2]] += axis * (face->own[2] * c + face->shared[2] * a + face->shared[1] * b);
+    }
+}
+
+/* Returns direction . product. */
+static double multiply(const system_state *s, const basis *b, const misfit *errors, vec4 *product) {
+    for (size_t v = 0; v < s->count; v++) s->work[v] = to_world(&s->frames[v], s->direction[v]);
+    basis_synthesise(b, s->work);
+    resist(errors, s->work, product);
+    basis_adjoint(b, product);
+    double curvature = 0;
+    for (size_t v = 0; v < s->count; v++) {
+        product[v] = to_local(&s->frames[v], product[v]) + s->prices[v] * s->direction[v];
+        curvature += sum_parts(product[v] * s->direction[v]);
+    }
+    return curvature;
+}
+
+static void conjugate_gradients(system_state *s, const basis *b, const misfit *errors, unsigned iterations,
+                                vec4 *change) {
+    vec4 *product = allocate(s->count, sizeof *product);
+    double energy = 0;
+    for (size_t v = 0; v < s->count; v++) {
+        s->direction[v] = s->residual[v] * s->inverse_diagonal[v];
+        energy += sum_parts(s->direction[v] * s->residual[v]);
+    }
+    while (iterations-- && energy > 1e-26) {
+        double curvature = multiply(s, b, errors, product), next_energy = 0;
+        if (!(curvature > 0)) break;
+        float length = (float)(energy / curvature);
+        for (size_t v = 0; v < s->count; v++) {
+            change[v] += s->direction[v] * length;
+            s->residual[v] -= product[v] * length;
+            next_energy += sum_parts(s->residual[v] * s->inverse_diagonal[v] * s->residual[v]);
+        }
+        float kept = (float)(next_energy / energy);
+        for (size_t v = 0; v < s->count; v++)
+            s->direction[v] = s->residual[v] * s->inverse_diagonal[v] + s->direction[v] * kept;
+        energy = next_energy;
+    }
+    free(product);
+}
+
+void solver_step(semi_regular *m, const basis *b, const misfit *errors, const solver_settings *settings) {
+    size_t count = m->levels.vertices.count;
+    vec4 *vectors = allocate(5 * count, sizeof *vectors);
+    system_state s = {count,
+                      allocate(count, sizeof(frame4)),
+                      vectors,
+                      vectors + count,
+                      vectors + 2 * count,
+                      vectors + 3 * count,
+                      vectors + 4 * count};
+    find_frames(&s, m);
+    memcpy(s.residual, errors->pulls, count * sizeof *s.residual);
+    basis_adjoint(b, s.residual);
+    for (size_t v = 0; v < count; v++) s.residual[v] = to_local(&s.frames[v], s.residual[v]);
+    price_details(&s, m, b, errors, settings);
+    vec4 *change = allocate(count, sizeof *change);
+    conjugate_gradients(&s, b, errors, settings->iterations, change);
+    if (RESYNTH) {
+        for (size_t v = 0; v < count; v++)
+            m->shape.details.items[v] = vec3_add(m->shape.details.items[v], vec3_from(change[v]));
+        must_fit(wavelet_synthesise(&m->shape, &m->levels));
+        semi_regular_positions(m, errors->fit->surface.positions);
+    } else {
+        for (size_t v = 0; v < count; v++) change[v] = to_world(&s.frames[v], change[v]);
+        basis_synthesise(b, change);
+        vec3 *positions = errors->fit->surface.positions;
+        for (size_t v = 0; v < count; v++) positions[v] = vec3_add(positions[v], vec3_from(change[v]));
+        must_fit(wavelet_analyse(&m->shape, &m->levels, positions));
+    }
+    free(change);
+    free(s.frames);
+    free(vectors);
+}

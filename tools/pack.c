@@ -1,0 +1,107 @@
+/* salmesh pack: from any mesh file to a model. */
+#include "server/pack/pack.h"
+
+#include "common/io/read.h"
+#include "common/system/file.h"
+#include "common/system/parallel.h"
+#include "server/model/model.h"
+#include "tools/command.h"
+
+#include <limits.h>
+
+/* Floats hold no finer detail than this, in 1e-4 of the diagonal. */
+static const double MIN_TOLERANCE = 0.01;
+static const double MAX_TOLERANCE = 1000;
+
+enum { UNSET = INT_MIN };
+
+static bool print_summary(const char *path, const byte_buffer *file, const pack_report *report, failure *why) {
+    model *packed = model_parse(file->items, file->count, why);
+    if (!packed) return false;
+    const model_summary *s = model_summarise(packed);
+    printf("%s: %llu bytes to stream, %u of them for the first mesh; %u base faces, %u levels, %llu triangles\n", path,
+           (unsigned long long)s->stream_bytes, s->head_bytes, s->base_faces, s->levels,
+           (unsigned long long)s->triangles);
+    printf("rms %.3f (tolerance %.3g), Hausdorff %.1f, in 1e-4 of the diagonal; own triangles kept on %.3g%% of the "
+           "surface\n",
+           report->rms, report->tolerance, report->hausdorff, 100 * report->own_triangle_share);
+    if (report->rms > report->tolerance)
+        fprintf(stderr, "salmesh: %s: the tolerance is not met. Allow more --levels or --base-faces.\n", path);
+    model_free(packed);
+    return true;
+}
+
+static bool pack(const char *input_path, const char *output_path, pack_options *options, failure *why) {
+    mesh input;
+    read_report notes;
+    if (!mesh_read(input_path, &(read_options){.without_colour = options->without_colour}, &input, &notes, why))
+        return false;
+    read_report_print(&notes, input_path, stderr);
+    output_file output;
+    byte_buffer file = {0};
+    pack_report report;
+    bool ok = output_open(&output, output_path, why);
+    if (ok) {
+        options->listener = progress_bar_start();
+        ok = pack_mesh(&input, options, &file, &report, why);
+        progress_bar_end();
+        if (ok) {
+            fwrite(file.items, 1, file.count, output.stream);
+            ok = output_commit(&output, why) && print_summary(output_path, &file, &report, why);
+        } else {
+            failure_prefix(why, input_path);
+            output_discard(&output);
+        }
+    }
+    free(file.items);
+    mesh_free(&input);
+    return ok;
+}
+
+static int run(int argc, const char **argv) {
+    const char *output = NULL;
+    double tolerance = UNSET;
+    int base_faces = UNSET, levels = UNSET, threads = UNSET, without_colour = 0, status;
+    const struct poptOption options[] = {
+        {"output", 'o', POPT_ARG_STRING, &output, 0, "the model to write", "MODEL.smsh"},
+        {"tolerance", 0, POPT_ARG_DOUBLE, &tolerance, 0,
+         "the finished model's largest rms, in 1e-4 of the diagonal (default: 1, or 2% of the mean edge if less)",
+         "RMS"},
+        {"base-faces", 0, POPT_ARG_INT, &base_faces, 0, "the size of the base mesh (default: to suit the shape)", "N"},
+        {"levels", 0, POPT_ARG_INT, &levels, 0, "the deepest subdivision (default: as the tolerance needs)", "L"},
+        {"threads", 0, POPT_ARG_INT, &threads, 0, "how many threads to use (default: one for each core)", "N"},
+        {"no-colour", 0, POPT_ARG_NONE, &without_colour, 0, "leave out the mesh's colours and textures", NULL},
+        POPT_TABLEEND};
+    const char **operands = command_parse(&pack_command, argc, argv, options, &status);
+    if (!operands) return status;
+    if (!output) return usage_error(&pack_command, "name the model to write with -o");
+    if (path_is_mesh(output))
+        return usage_error(&pack_command, "%s is named like a mesh; end a model's name with %s", output,
+                           MODEL_EXTENSION);
+    if (tolerance != UNSET && !(tolerance >= MIN_TOLERANCE && tolerance <= MAX_TOLERANCE))
+        return usage_error(&pack_command, "--tolerance must be from %g to %g", MIN_TOLERANCE, MAX_TOLERANCE);
+    if (base_faces != UNSET && (base_faces < 1 || base_faces > BASE_MAX_FACES))
+        return usage_error(&pack_command, "--base-faces must be from 1 to %d", BASE_MAX_FACES);
+    if (levels != UNSET && (levels < 1 || levels > HIERARCHY_MAX_LEVEL))
+        return usage_error(&pack_command, "--levels must be from 1 to %d", HIERARCHY_MAX_LEVEL);
+    if (threads != UNSET && threads < 1) return usage_error(&pack_command, "--threads must be 1 or more");
+    parallel_limit_threads(threads == UNSET ? 0 : (unsigned)threads);
+    pack_options chosen = {.tolerance = fmax(tolerance, 0),
+                           .base_faces = base_faces == UNSET ? 0 : (uint32_t)base_faces,
+                           .levels = levels == UNSET ? 0 : (unsigned)levels,
+                           .without_colour = without_colour};
+    failure why;
+    return pack(operands[0], output, &chosen, &why) ? EXIT_SUCCESS : report_failure(&why);
+}
+
+const command pack_command = {
+    .name = "pack",
+    .summary = "Turn a mesh into a model that can be streamed",
+    .usage = "INPUT -o MODEL.smsh [OPTION...]",
+    .examples = "  salmesh pack statue.ply -o statue.smsh\n"
+                "  salmesh pack site.glb -o site.smsh --tolerance 0.25\n"
+                "  salmesh pack bunny.obj -o bunny.smsh --base-faces 230 --levels 4\n",
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};
