@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/schedule/planner.h"
+#include "server/schedule/schedule.h"
 
 typedef struct offer offer;
 
@@ -11,3 +12,21 @@ void offer_free(offer *o);
 
 const model *offer_model(const offer *o);
 planner *offer_planner(const offer *o);
+
+/* Every client without a camera gets the same increments in the same order, so they are framed once and replayed. */
+typedef struct {
+    const policy *order;
+    byte_buffer stream;
+    ARRAY(size_t) ends; /* of each increment in the stream */
+    size_t sharp_after; /* increments */
+    uint64_t held_hash;
+} recording;
+
+/* NULL until it has been made. */
+const recording *offer_recording(offer *o, const policy *order, bool with_colour);
+
+/* Makes the recording if there is none. NULL without memory. */
+const recording *offer_record(offer *o, const policy *order, bool with_colour);
+
+/* A schedule in the recording's order, at its start. NULL without memory. */
+schedule *offer_schedule(const offer *o, const policy *order, bool with_colour);

@@ -1,0 +1,1 @@
+salmesh_module(catalogue salmesh_session salmesh_operation salmesh_io PkgConfig::uv)

@@ -1,0 +1,50 @@
+/* The models on offer. It follows the served paths, and packs and loads models without holding up the event loop.
+ * Every call must come from the loop's thread. */
+#pragma once
+
+#include "server/operation/log.h"
+#include "server/operation/metrics.h"
+#include "server/operation/settings.h"
+#include "server/session/offer.h"
+
+#include <sys/queue.h>
+#include <uv.h>
+
+typedef struct catalogue catalogue;
+
+/* One version of a model, in memory. Nothing that happens to its file changes it. */
+typedef struct snapshot snapshot;
+
+offer *snapshot_offer(const snapshot *s);
+void snapshot_hold(snapshot *s);
+void snapshot_release(snapshot *s);
+
+/* All arguments must outlive it. `pack_command` is the salmesh program, or NULL to serve only packed models. */
+catalogue *catalogue_open(uv_loop_t *loop, const server_settings *settings, const char *pack_command, event_log *log,
+                          metrics *counts);
+/* Stop it, run the loop dry, release every snapshot, and then free it. */
+void catalogue_stop(catalogue *c);
+void catalogue_free(catalogue *c);
+
+/* Stands for one question. When the answer is not ready, `retry` is called once it may be, and should ask again. */
+typedef struct catalogue_waiter {
+    void (*retry)(void *context);
+    void *context;
+    uint64_t scan; /* the first that began after the question */
+    bool waiting;
+    LIST_ENTRY(catalogue_waiter) link;
+} catalogue_waiter;
+
+void catalogue_forget(catalogue_waiter *waiter);
+
+typedef struct {
+    snapshot *found; /* the caller releases it */
+    bool refused;    /* with neither, it waits */
+    refusal cause;
+    failure why; /* for the client: it shows none of the server's folders */
+} catalogue_answer;
+
+catalogue_answer catalogue_find(catalogue *c, const char *name, catalogue_waiter *waiter);
+
+/* The JSON of REPLY_CATALOGUE, which lasts until the loop turns; NULL to wait. */
+const char *catalogue_list(catalogue *c, catalogue_waiter *waiter);

@@ -1,0 +1,2 @@
+pkg_check_modules(websockets REQUIRED IMPORTED_TARGET libwebsockets)
+salmesh_module(server salmesh_catalogue PkgConfig::websockets)

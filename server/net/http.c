@@ -1,0 +1,210 @@
+/* HTTP, WebSocket and TLS, by libwebsockets on the server's loop. Sockets come from our own listener, so both ports
+ * share one set of limits. */
+#include "server/net/web_link.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+_Static_assert(LWS_PRE <= WRITE_HEADROOM, "libwebsockets writes a frame's header before the bytes");
+
+enum { RESPONSE_CHUNK = 16384, RESPONSE_STALL_SECONDS = 60, KEEP_ALIVE_SECONDS = 5, REQUEST_HEADER_BYTES = 8192 };
+enum { KEEP_OPEN = 0, CLOSE = -1 };
+
+static const char CONTENT_POLICY[] = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; img-src 'self' data:; "
+                                     "object-src 'none'; base-uri 'none'";
+
+static void want_write(void *socket) { lws_callback_on_writable(((web_link *)socket)->socket); }
+
+static void abort_socket(void *socket) {
+    lws_set_timeout(((web_link *)socket)->socket, PENDING_TIMEOUT_USER_OK, LWS_TO_KILL_ASYNC);
+}
+
+static int start_stream(web_link *link) {
+    static const transport websocket = {"websocket", want_write, abort_socket};
+    if (link->owner->stopping) return CLOSE;
+    link->client = connection_open(link->owner, &websocket, link, &link->ticket);
+    if (!link->client) return CLOSE;
+    connection_wake(link->client);
+    return KEEP_OPEN;
+}
+
+static int write_stream(web_link *link) {
+    if (connection_finished(link->client)) {
+        lws_close_reason(link->socket, LWS_CLOSE_STATUS_NORMAL, NULL, 0);
+        return CLOSE;
+    }
+    uint8_t *out = link->owner->output + WRITE_HEADROOM;
+    size_t size = connection_produce(link->client, out);
+    if (size && lws_write(link->socket, out, size, LWS_WRITE_BINARY) < 0) return CLOSE;
+    if (connection_finished(link->client)) lws_callback_on_writable(link->socket);
+    return KEEP_OPEN;
+}
+
+static void end_stream(web_link *link) {
+    if (link->client) connection_close(link->client);
+    link->client = NULL;
+}
+
+static void end_response(web_link *link) {
+    catalogue_forget(&link->waiter);
+    free(link->answer.storage);
+    link->answer = (response){0};
+}
+
+static bool write_headers(web_link *link) {
+    const response *r = &link->answer;
+    const char *const headers[][2] = {
+        {"content-encoding:", r->is_gzipped ? "gzip" : ""},
+        {"cache-control:", "no-cache"},
+        {"content-security-policy:", CONTENT_POLICY},
+        {"x-content-type-options:", "nosniff"},
+        {"referrer-policy:", "no-referrer"},
+        {"vary:", "origin"},
+        {"access-control-allow-origin:", r->shared_with},
+        {"access-control-allow-headers:", *r->shared_with ? "authorization" : ""},
+        {"www-authenticate:", r->status == HTTP_STATUS_UNAUTHORIZED ? "Bearer" : ""},
+        {"allow:", r->status == HTTP_STATUS_METHOD_NOT_ALLOWED ? "GET, HEAD, OPTIONS" : ""},
+    };
+    uint8_t *start = link->owner->output + WRITE_HEADROOM, *next = start, *end = start + RESPONSE_CHUNK;
+    int failed = lws_add_http_common_headers(link->socket, r->status, r->content_type, r->size, &next, end);
+    for (size_t i = 0; i < COUNT_OF(headers) && !failed; i++) {
+        const uint8_t *name = (const uint8_t *)headers[i][0], *value = (const uint8_t *)headers[i][1];
+        if (*value)
+            failed = lws_add_http_header_by_name(link->socket, name, value, (int)strlen(headers[i][1]), &next, end);
+    }
+    return !failed && !lws_finalize_write_http_header(link->socket, start, &next, end);
+}
+
+static bool write_body(web_link *link) {
+    response *r = &link->answer;
+    size_t size = r->size - r->sent < RESPONSE_CHUNK ? r->size - r->sent : RESPONSE_CHUNK;
+    uint8_t *out = memcpy(link->owner->output + WRITE_HEADROOM, r->body + r->sent, size);
+    r->sent += size;
+    return lws_write(link->socket, out, size, r->sent == r->size ? LWS_WRITE_HTTP_FINAL : LWS_WRITE_HTTP) >= 0;
+}
+
+static int write_response(web_link *link) {
+    response *r = &link->answer;
+    if (!r->status) return KEEP_OPEN;
+    if (!(r->headers_sent ? write_body(link) : write_headers(link))) return CLOSE;
+    r->headers_sent = true;
+    if (!r->headers_only && r->sent < r->size) {
+        lws_set_timeout(link->socket, PENDING_TIMEOUT_HTTP_CONTENT, RESPONSE_STALL_SECONDS);
+        lws_callback_on_writable(link->socket);
+        return KEEP_OPEN;
+    }
+    bool may_have_body = r->status == HTTP_STATUS_METHOD_NOT_ALLOWED;
+    end_response(link);
+    return may_have_body || lws_http_transaction_completed(link->socket) ? CLOSE : KEEP_OPEN;
+}
+
+static int confirm_upgrade(const web_link *link, const char *protocol) {
+    if (strcasecmp(protocol, "websocket") != 0) return CLOSE;
+    if (!route_objection(link)) return KEEP_OPEN;
+    /* A positive result says that we have answered. */
+    return lws_return_http_status(link->socket, HTTP_STATUS_FORBIDDEN, NULL) ? CLOSE : 1;
+}
+
+static void release_link(web_link *link) {
+    end_stream(link);
+    end_response(link);
+    admission_release(&link->owner->door, &link->ticket);
+    free(link);
+}
+
+static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
+    (void)user;
+    web_link *link = socket ? lws_get_opaque_user_data(socket) : NULL;
+    if (!link) return KEEP_OPEN;
+    switch (reason) {
+    case LWS_CALLBACK_HTTP:
+        end_response(link);
+        lws_set_timeout(socket, PENDING_TIMEOUT_HTTP_CONTENT, RESPONSE_STALL_SECONDS);
+        route_request(link, in);
+        return KEEP_OPEN;
+    case LWS_CALLBACK_HTTP_WRITEABLE:
+        return write_response(link);
+    case LWS_CALLBACK_CLOSED_HTTP:
+        end_response(link);
+        return KEEP_OPEN;
+    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
+        return confirm_upgrade(link, in);
+    case LWS_CALLBACK_ESTABLISHED:
+        return start_stream(link);
+    case LWS_CALLBACK_RECEIVE:
+        if (link->client) connection_receive(link->client, in, size);
+        return KEEP_OPEN;
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        return link->client ? write_stream(link) : CLOSE;
+    case LWS_CALLBACK_CLOSED:
+        end_stream(link);
+        return KEEP_OPEN;
+    case LWS_CALLBACK_WSI_DESTROY:
+        lws_set_opaque_user_data(socket, NULL);
+        release_link(link);
+        return KEEP_OPEN;
+    default:
+        return KEEP_OPEN;
+    }
+}
+
+void http_adopt(server *s, int socket, const admission *ticket) {
+    web_link *link = calloc(1, sizeof *link);
+    if (!link) close(socket);
+    struct lws *adopted = link ? lws_adopt_socket_vhost(s->web_host, socket) : NULL; /* it closes what it cannot take */
+    if (!adopted) {
+        admission_release(&s->door, ticket);
+        free(link);
+        return;
+    }
+    *link = (web_link){.owner = s, .socket = adopted, .ticket = *ticket};
+    lws_set_opaque_user_data(adopted, link);
+}
+
+static bool check_tls_files(const server_settings *settings, failure *why) {
+    const char *files[] = {settings->tls_certificate, settings->tls_key};
+    if (!files[0] != !files[1]) return FAIL(why, "TLS needs both \"tls_certificate\" and \"tls_key\"");
+    for (size_t i = 0; i < COUNT_OF(files); i++)
+        if (files[i] && access(files[i], R_OK)) return FAIL(why, "%s: %s", files[i], strerror(errno));
+    return true;
+}
+
+bool http_open(server *s, failure *why) {
+    static const struct lws_protocols protocols[] = {
+        {.name = "salmesh", .callback = on_event, .rx_buffer_size = 512, .tx_packet_size = WRITE_BYTES + LWS_PRE}, {0}};
+    const server_settings *settings = s->settings;
+    if (!check_tls_files(settings, why)) return false;
+    unsigned patience = (unsigned)ceil(fmin(settings->handshake_timeout, 3600));
+    void *loops[] = {&s->loop};
+    struct lws_context_creation_info info = {
+        .port = CONTEXT_PORT_NO_LISTEN_SERVER,
+        .protocols = protocols,
+        .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
+                   LWS_SERVER_OPTION_UV_NO_SIGSEGV_SIGFPE_SPIN |
+                   (settings->tls_key ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
+        .foreign_loops = loops,
+        .pcontext = &s->web,
+        .gid = -1,
+        .uid = -1,
+        .ssl_cert_filepath = settings->tls_certificate,
+        .ssl_private_key_filepath = settings->tls_key,
+        .alpn = "http/1.1",
+        .timeout_secs = patience,
+        .timeout_secs_ah_idle = patience,
+        .keepalive_timeout = KEEP_ALIVE_SECONDS,
+        .max_http_header_data = REQUEST_HEADER_BYTES,
+    };
+    lws_set_log_level(0, NULL);
+    s->web = lws_create_context(&info);
+    if (!s->web) return FAIL(why, "cannot start libwebsockets on libuv. Install libwebsockets-evlib-uv.");
+    s->web_host = lws_create_vhost(s->web, &info);
+    if (s->web_host) return true;
+    if (!settings->tls_key) return FAIL(why, "cannot start the HTTP server");
+    return FAIL(why, "%s and %s are not a certificate and its unencrypted key, in PEM format",
+                settings->tls_certificate, settings->tls_key);
+}
+
+void http_close(server *s) {
+    if (s->web) lws_context_destroy(s->web);
+}

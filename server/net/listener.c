@@ -1,0 +1,150 @@
+#include "server/net/state.h"
+
+#include <errno.h>
+#include <netinet/tcp.h>
+#include <string.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+enum {
+    ACCEPTS_PER_TURN = 64,
+    OUT_OF_FILES_PAUSE_MS = 100,
+    IPV6_SUBSCRIBER_BYTES = 8, /* one subscriber holds a whole /64 */
+};
+
+typedef union {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+} endpoint;
+
+/* The four bytes of an IPv4 address, also when it came through an IPv6 socket; otherwise NULL. */
+static const uint8_t *ipv4_bytes(const endpoint *at) {
+    if (at->any.sa_family == AF_INET) return (const uint8_t *)&at->v4.sin_addr;
+    return IN6_IS_ADDR_V4MAPPED(&at->v6.sin6_addr) ? at->v6.sin6_addr.s6_addr + 12 : NULL;
+}
+
+static bool is_loopback(const endpoint *at) {
+    const uint8_t *v4 = ipv4_bytes(at);
+    return v4 ? v4[0] == IN_LOOPBACKNET : IN6_IS_ADDR_LOOPBACK(&at->v6.sin6_addr);
+}
+
+static void describe(const endpoint *at, char text[ADDRESS_TEXT_BYTES]) {
+    char host[INET6_ADDRSTRLEN] = "";
+    uv_ip_name(&at->any, host, sizeof host);
+    bool is_v4 = at->any.sa_family == AF_INET;
+    snprintf(text, ADDRESS_TEXT_BYTES, is_v4 ? "%s:%u" : "[%s]:%u", host,
+             ntohs(is_v4 ? at->v4.sin_port : at->v6.sin6_port));
+}
+
+/* Loopback has no limit of its own: a proxy on this machine speaks for many. False for a socket to close at once. */
+static bool admit(admissions *door, const endpoint *peer, admission *ticket) {
+    const uint8_t *v4 = ipv4_bytes(peer);
+    ticket->slot =
+        XXH64(v4 ? v4 : peer->v6.sin6_addr.s6_addr, v4 ? 4 : IPV6_SUBSCRIBER_BYTES, door->seed) % ADDRESS_SLOTS;
+    double own_limit = door->limit_per_address > 0 && !is_loopback(peer) ? door->limit_per_address : INFINITY;
+    double excess = door->open - door->limit, own_excess = door->open_by_address[ticket->slot] - own_limit;
+    if (excess >= SPARE_SOCKETS || own_excess >= SPARE_SOCKETS_PER_ADDRESS) return false;
+    ticket->over_limit = excess >= 0;
+    ticket->over_address_limit = own_excess >= 0;
+    describe(peer, ticket->peer);
+    door->open++;
+    door->open_by_address[ticket->slot]++;
+    return true;
+}
+
+void admission_release(admissions *door, const admission *ticket) {
+    door->open--;
+    door->open_by_address[ticket->slot]--;
+}
+
+static void on_readable(uv_poll_t *watcher, int status, int events);
+
+static void on_pause_over(uv_timer_t *timer) {
+    listener *l = timer->data;
+    uv_poll_start(&l->watcher, UV_READABLE, on_readable);
+}
+
+static void on_readable(uv_poll_t *watcher, int status, int events) {
+    (void)status, (void)events;
+    listener *l = watcher->data;
+    for (int count = 0; count < ACCEPTS_PER_TURN; count++) {
+        endpoint peer = {0};
+        socklen_t size = sizeof peer;
+        int socket = accept4(l->socket, &peer.any, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+        if (socket < 0) {
+            if (errno != EMFILE && errno != ENFILE && errno != ENOBUFS && errno != ENOMEM) return;
+            uv_poll_stop(watcher);
+            uv_timer_start(&l->pause, on_pause_over, OUT_OF_FILES_PAUSE_MS, 0);
+            return;
+        }
+        admission ticket;
+        if (admit(&l->owner->door, &peer, &ticket)) {
+            l->adopt(l->owner, socket, &ticket);
+        } else {
+            l->owner->counts.refusals[REFUSAL_BUSY]++;
+            close(socket);
+        }
+    }
+}
+
+static bool resolve(const char *address, endpoint *at, failure *why) {
+    const char *colon = strrchr(address, ':'), *port = colon ? colon + 1 : address;
+    size_t digits = strspn(port, "0123456789");
+    if (!digits || port[digits] || digits > 5 || strtol(port, NULL, 10) > UINT16_MAX)
+        return FAIL(why, "expected HOST:PORT, such as 127.0.0.1:%d", PROTO_DEFAULT_PORT);
+    char host[NI_MAXHOST] = "127.0.0.1";
+    int bracket = colon && colon > address && address[0] == '[' && colon[-1] == ']';
+    if (colon && colon > address)
+        snprintf(host, sizeof host, "%.*s", (int)(colon - address) - 2 * bracket, address + bracket);
+
+    struct addrinfo *found, hints = {.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
+    int error = getaddrinfo(host, port, &hints, &found);
+    if (error) return FAIL(why, "%s", gai_strerror(error));
+    const struct addrinfo *chosen = found;
+    while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
+    if (!chosen) chosen = found;
+    memcpy(at, chosen->ai_addr, chosen->ai_addrlen);
+    freeaddrinfo(found);
+    return true;
+}
+
+/* Accepted sockets inherit TCP_NODELAY. */
+static bool bind_socket(listener *l, endpoint *at, failure *why) {
+    const int on = 1;
+    socklen_t size = at->any.sa_family == AF_INET ? sizeof at->v4 : sizeof at->v6;
+    l->socket = socket(at->any.sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (l->socket >= 0 && !setsockopt(l->socket, SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) &&
+        !setsockopt(l->socket, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on) && !bind(l->socket, &at->any, size) &&
+        !listen(l->socket, SOMAXCONN) && !getsockname(l->socket, &at->any, &size) &&
+        !uv_poll_init_socket(&l->owner->loop, &l->watcher, l->socket))
+        return true;
+    failure_set(why, "%s%s", strerror(errno), errno == EADDRINUSE ? ". Choose another port." : "");
+    if (l->socket >= 0) close(l->socket);
+    return false;
+}
+
+bool listener_open(listener *l, server *owner, const char *address, socket_adopter *adopt, failure *why) {
+    *l = (listener){.owner = owner, .adopt = adopt};
+    endpoint at = {0};
+    failure cause;
+    if (!resolve(address, &at, &cause) || !bind_socket(l, &at, &cause))
+        return FAIL(why, "cannot listen on %s: %s", address, cause.message);
+    describe(&at, l->address);
+    l->is_loopback = is_loopback(&at);
+    l->is_open = true;
+    uv_timer_init(&owner->loop, &l->pause);
+    l->watcher.data = l->pause.data = l;
+    uv_poll_start(&l->watcher, UV_READABLE, on_readable);
+    return true;
+}
+
+void listener_close(listener *l) {
+    if (!l->is_open) return;
+    l->is_open = false;
+    uv_close((uv_handle_t *)&l->watcher, NULL);
+    uv_close((uv_handle_t *)&l->pause, NULL);
+    close(l->socket);
+}

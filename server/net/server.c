@@ -1,0 +1,124 @@
+/* Starts and stops the server's parts. */
+#include "common/system/memory.h"
+#include "server/catalogue/scan.h"
+#include "server/net/origin.h"
+#include "server/net/state.h"
+
+#include <sys/resource.h>
+
+enum {
+    OTHER_FILES = 64, /* logs, models, pipes and the loop's own */
+    STOP_GRACE_MS = 2000,
+    STOP_POLL_MS = 10,
+};
+
+static void fit_connection_limit(server *s) {
+    double wanted = s->settings->max_connections > 0 ? s->settings->max_connections : 1 << 20;
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    rlim_t needed = (rlim_t)fmin(wanted + SPARE_SOCKETS + OTHER_FILES, (double)files.rlim_max);
+    if (files.rlim_cur < needed && !setrlimit(RLIMIT_NOFILE, &(struct rlimit){needed, files.rlim_max}))
+        files.rlim_cur = needed;
+    s->door.limit =
+        fmin(wanted, fmax((double)files.rlim_cur - SPARE_SOCKETS - OTHER_FILES, (double)files.rlim_cur / 4));
+    s->door.limit_per_address = s->settings->max_connections_per_address;
+    s->door.seed = uv_hrtime();
+}
+
+static void finish_stopping(server *s) {
+    connection *c;
+    LIST_FOREACH(c, &s->connections, link) c->via->abort(c->socket);
+    http_close(s);
+    turns_close(&s->writers);
+    uv_close((uv_handle_t *)&s->stop_timer, NULL);
+}
+
+static void on_stop_timer(uv_timer_t *timer) {
+    server *s = timer->data;
+    if (LIST_EMPTY(&s->connections) || uv_now(&s->loop) >= s->stop_deadline) finish_stopping(s);
+}
+
+/* Clients resume on any server, so none needs to finish here: each is told to reconnect. */
+static void begin_stopping(server *s) {
+    if (s->stopping) return;
+    s->stopping = true;
+    listener_close(&s->stream_port);
+    listener_close(&s->http_port);
+    if (s->models) catalogue_stop(s->models);
+    connection *c;
+    LIST_FOREACH(c, &s->connections, link) {
+        session_refuse(c->talk, REFUSAL_STOPPING, "the server is stopping");
+        connection_wake(c);
+    }
+    s->stop_deadline = uv_now(&s->loop) + STOP_GRACE_MS;
+    uv_timer_start(&s->stop_timer, on_stop_timer, 0, STOP_POLL_MS);
+    /* It stays open for late calls of server_stop, but no longer keeps the loop running. */
+    uv_unref((uv_handle_t *)&s->stop_signal);
+}
+
+static void on_stop_signal(uv_async_t *signal) {
+    server *s = signal->data;
+    if (!s->stopping) LOG_EVENT(&s->log, "info", "stopping", {"connections", .number = (double)s->counts.connections});
+    begin_stopping(s);
+}
+
+static bool open_ports(server *s, failure *why) {
+    const server_settings *settings = s->settings;
+    char default_address[16];
+    snprintf(default_address, sizeof default_address, ":%d", PROTO_DEFAULT_PORT);
+    if (!listener_open(&s->stream_port, s, settings->listen ? settings->listen : default_address, tcp_adopt, why))
+        return false;
+    if (settings->http) return listener_open(&s->http_port, s, settings->http, http_adopt, why) && http_open(s, why);
+    return (!settings->tls_key && !settings->tls_certificate) ||
+           FAIL(why, "TLS is for the HTTP port. Set \"http\" too.");
+}
+
+server *server_open(const server_settings *settings, server_host host, failure *why) {
+    server *s = allocate(1, sizeof *s);
+    s->settings = settings;
+    s->host = host;
+    s->log.descriptor = host.log_descriptor;
+    int error = uv_loop_init(&s->loop);
+    if (error) {
+        failure_set(why, "cannot start the event loop: %s", uv_strerror(error));
+        free(s);
+        return NULL;
+    }
+    uv_async_init(&s->loop, &s->stop_signal, on_stop_signal);
+    uv_timer_init(&s->loop, &s->stop_timer);
+    s->stop_signal.data = s->stop_timer.data = s;
+    turns_open(&s->writers, &s->loop, settings->total_rate);
+    planning_init(&s->plans);
+    fit_connection_limit(s);
+
+    if (!check_paths(&settings->paths, why) || !origins_check(&settings->origins, why) ||
+        !tokens_load(&s->tokens, settings, why) || !open_ports(s, why)) {
+        server_close(s);
+        return NULL;
+    }
+    s->models = catalogue_open(&s->loop, settings, host.pack_command, &s->log, &s->counts);
+    LOG_EVENT(&s->log, "info", "started", {"listen", .text = s->stream_port.address},
+              {"http", .text = s->http_port.address}, {"max_connections", .number = s->door.limit},
+              {"tokens", .number = (double)s->tokens.count});
+    return s;
+}
+
+const char *server_stream_address(const server *s) { return s->stream_port.address; }
+
+const char *server_http_address(const server *s) { return s->settings->http ? s->http_port.address : NULL; }
+
+void server_run(server *s) { uv_run(&s->loop, UV_RUN_DEFAULT); }
+
+void server_stop(server *s) { uv_async_send(&s->stop_signal); }
+
+void server_close(server *s) {
+    if (!s) return;
+    begin_stopping(s);
+    uv_close((uv_handle_t *)&s->stop_signal, NULL);
+    server_run(s);
+    http_close(s);
+    catalogue_free(s->models);
+    uv_loop_close(&s->loop);
+    free(s->tokens.items);
+    free(s);
+}

@@ -1,0 +1,1 @@
+salmesh_module(operation salmesh_system salmesh_text PkgConfig::cjson)

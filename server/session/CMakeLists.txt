@@ -1,0 +1,1 @@
+salmesh_module(session salmesh_proto salmesh_schedule)

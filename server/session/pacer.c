@@ -1,0 +1,111 @@
+/* The path is taken to be a fixed delay and one queue that drains at a steady rate. The link was busy with some bytes
+ * from when they could first have been acknowledged, or when those before them were, until their acknowledgement.
+ * Bytes over busy time gives the link's rate even while the sender leaves it mostly idle, so the window can open
+ * quickly without first overfilling the queue to find the limit. */
+#include "server/session/pacer.h"
+
+#include <math.h>
+
+/* The queue to keep. More rides out jitter; less answers a camera sooner. */
+static const double QUEUE_SECONDS = 0.08;
+/* The first flight. More saves a round trip on a long link; this much takes 150 ms at 32 kbit/s. */
+static const double FIRST_WINDOW = 600;
+static const double MIN_WINDOW = 200, MAX_WINDOW = 64 << 20;
+/* Per round trip. It bounds the harm done by a shaper that lets a burst through and so looks fast. */
+static const double MAX_GROWTH = 3;
+/* Busy time over which the rate is averaged: steadiness against following a link that changes. */
+static const double RATE_MEMORY_SECONDS = 0.2;
+/* Measuring the round trip again idles the link for one; never doing so would starve a route that has grown longer. */
+static const double ROUND_TRIP_LIFE = 15, STARVED_ROUND_TRIP_LIFE = 3;
+/* Between two writes that should travel as separate packets. */
+static const double PACKET_PAUSE = 0.002;
+static const double PACKET_BYTES = 1400;
+
+void pacer_init(pacer *p) { *p = (pacer){.window = FIRST_WINDOW, .probe = PROBE_DUE, .held_until = -INFINITY}; }
+
+static pacer_mark *mark_at(pacer *p, unsigned index) { return &p->marks[(p->first_mark + index) % PACER_MARKS]; }
+
+static double link_rate(const pacer *p) { return p->busy_seconds > 0 ? p->busy_bytes / p->busy_seconds : INFINITY; }
+
+/* Half the queue. On a thin link, a window sent as one packet would leave the link idle until its acknowledgement,
+ * and crumbs would waste it on headers. */
+static double best_write(const pacer *p) { return fmax(link_rate(p) * QUEUE_SECONDS, MIN_WINDOW) / 2; }
+
+size_t pacer_room(const pacer *p) {
+    double in_flight = (double)pacer_in_flight(p), room = p->window - in_flight;
+    if (in_flight == 0) return (size_t)room;
+    return p->probe == PROBE_DUE || room < fmin(fmin(best_write(p), PACKET_BYTES), p->window / 3) ? 0 : (size_t)room;
+}
+
+/* A probe is a lone byte on an empty path, so its delay holds no sending time. */
+static bool probing(const pacer *p) { return p->probe == PROBE_DUE && !pacer_in_flight(p); }
+
+size_t pacer_write_limit(const pacer *p, double now) {
+    if (probing(p)) return 1;
+    if (now < p->held_until && pacer_in_flight(p)) return 0;
+    return (size_t)fmin(best_write(p), MAX_WINDOW);
+}
+
+void pacer_sent(pacer *p, size_t bytes, double now) {
+    bool ends_packet = bytes >= pacer_write_limit(p, now) && bytes < PACKET_BYTES;
+    /* After a silence the whole window is free, but it would all land in the queue. So bytes leave only
+     * a little faster than the link takes them: a window's worth gains half a queue. */
+    double gain = (p->round_trip + QUEUE_SECONDS) / (p->round_trip + QUEUE_SECONDS / 2);
+    double crossing = p->fills_link ? (double)bytes / (gain * link_rate(p)) : 0;
+    p->drained_at = fmax(pacer_in_flight(p) ? p->drained_at : now, now) + crossing;
+    p->held_until = fmax(ends_packet ? now + PACKET_PAUSE : now, p->drained_at - QUEUE_SECONDS / 2);
+    if (probing(p)) p->probe = PROBE_SENT;
+    p->sent += bytes;
+    double resolution = (p->round_trip + QUEUE_SECONDS) / (0.8 * PACER_MARKS);
+    if (!p->mark_count || (p->mark_count < PACER_MARKS && now - mark_at(p, p->mark_count - 1)->time > resolution))
+        mark_at(p, p->mark_count++)->time = now;
+    pacer_mark *last = mark_at(p, p->mark_count - 1);
+    last->end = p->sent;
+    last->in_flight = (double)pacer_in_flight(p);
+}
+
+/* Drops the marks that `total` covers, and returns the one that holds its last byte. */
+static pacer_mark retire_marks(pacer *p, uint64_t total) {
+    pacer_mark newest;
+    do {
+        newest = *mark_at(p, 0);
+        if (newest.end > total) break;
+        p->first_mark = (p->first_mark + 1) % PACER_MARKS;
+        p->mark_count--;
+    } while (newest.end < total);
+    return newest;
+}
+
+static void measure_round_trip(pacer *p, double delay, double now) {
+    if (p->probe == PROBE_SENT || delay <= p->round_trip) {
+        p->round_trip = delay;
+        p->round_trip_time = now;
+        p->probe = PROBE_NONE;
+    } else if (now - p->round_trip_time > (p->window > MIN_WINDOW ? ROUND_TRIP_LIFE : STARVED_ROUND_TRIP_LIFE)) {
+        p->probe = PROBE_DUE;
+    }
+}
+
+static void measure_rate(pacer *p, double bytes, double first_sent, double now) {
+    double busy = fmax(0, now - fmax(p->last_ack_time, first_sent + p->round_trip));
+    double kept = exp(-busy / RATE_MEMORY_SECONDS);
+    p->busy_bytes = p->busy_bytes * kept + bytes;
+    p->busy_seconds = p->busy_seconds * kept + busy;
+    p->last_ack_time = now;
+}
+
+bool pacer_acknowledge(pacer *p, uint64_t total, double now) {
+    if (total <= p->acknowledged || total > p->sent) return total <= p->sent;
+    double bytes = (double)(total - p->acknowledged), first_sent = mark_at(p, 0)->time;
+    pacer_mark newest = retire_marks(p, total);
+    p->acknowledged = total;
+    measure_round_trip(p, now - newest.time, now);
+    measure_rate(p, bytes, first_sent, now);
+    bool queued = now - newest.time - p->round_trip > QUEUE_SECONDS / 2;
+    if (queued || newest.in_flight > 0.9 * p->window) p->fills_link = queued;
+
+    double grown = fmin(p->window + (MAX_GROWTH - 1) * bytes, MAX_GROWTH * newest.in_flight);
+    double fitting = link_rate(p) * (p->round_trip + QUEUE_SECONDS);
+    p->window = fmax(MIN_WINDOW, fmin(fmin(fitting, MAX_WINDOW), fmax(grown, p->window)));
+    return true;
+}

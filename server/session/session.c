@@ -1,0 +1,156 @@
+/* A session's life, and what it does with each request. */
+#include "server/session/state.h"
+
+#include <string.h>
+
+session *session_create(session_limits limits, double now) {
+    session *s = calloc(1, sizeof *s);
+    if (!s) return NULL;
+    s->limits = limits;
+    s->started = s->heard = s->spoke = now;
+    s->next_job_time = -INFINITY;
+    s->wake_time = INFINITY;
+    pacer_init(&s->link);
+    return s;
+}
+
+void session_free(session *s) {
+    if (!s) return;
+    framer_free(&s->input);
+    feed_free(&s->increments);
+    free(s->opening);
+    free((void *)s->overlay.body);
+    free((void *)s->farewell.body);
+    free(s->current_storage);
+    free(s);
+}
+
+static void bid_farewell(session *s, reply_kind kind, uint64_t value, const char *text, size_t max_size) {
+    char *copy = strndup(text, max_size);
+    s->farewell = (reply){kind, value, (const uint8_t *)copy, copy ? strlen(copy) : 0};
+    s->stage = STAGE_CLOSING;
+}
+
+void session_refuse(session *s, refusal cause, const char *text) {
+    if (s->stage >= STAGE_CLOSING) return;
+    s->record.refused = true;
+    s->record.cause = cause;
+    bid_farewell(s, REPLY_REFUSAL, cause, text, REPLY_MAX_TEXT);
+}
+
+void session_refuse_for_memory(session *s) { session_refuse(s, REFUSAL_BUSY, "the server is out of memory"); }
+
+void session_give_catalogue(session *s, const char *json) { bid_farewell(s, REPLY_CATALOGUE, 0, json, SIZE_MAX); }
+
+void session_give_model(session *s, offer *source) {
+    const request *hello = s->opening;
+    s->increments = (feed){.source = source, .with_colour = !hello->geometry_only};
+    s->record.resumed =
+        hello->held_size && feed_resume(&s->increments, hello->held, hello->held_size, hello->held_hash);
+    free(s->opening);
+    s->opening = NULL;
+    s->stage = STAGE_GREETING;
+    session_plan_cheaply(s);
+}
+
+static void set_rate(session *s, uint64_t asked, double now) {
+    uint64_t allowed = s->limits.rate, rate = asked && (!allowed || asked < allowed) ? asked : allowed;
+    if ((double)rate != s->cap.rate) s->cap = (rate_cap){(double)rate, now};
+}
+
+static bool set_policy(session *s, const char *name, failure *why) {
+    const policy *order = *name ? policy_named(name) : policy_at(0);
+    if (order) {
+        s->latest.order = order;
+        return true;
+    }
+    failure_set(why, "there is no policy '%s'. Choose one of:", name);
+    for (size_t i = 0; policy_at(i); i++) {
+        failure start = *why;
+        failure_set(why, "%s%s %s", start.message, i ? "," : "", policy_name(policy_at(i)));
+    }
+    return false;
+}
+
+static bool set_camera(session *s, const camera *view, failure *why) {
+    if (!camera_check(view, why)) return false;
+    s->latest.view = *view;
+    s->latest.has_view = true;
+    s->record.cameras++;
+    return true;
+}
+
+static bool hear_opening(session *s, const request *opening, double now, failure *why) {
+    if (opening->kind != REQUEST_HELLO && opening->kind != REQUEST_LIST)
+        return FAIL(why, "a connection must begin with a hello or a list");
+    s->byte_limit = opening->byte_limit;
+    if (!set_policy(s, opening->policy, why) || (opening->has_view && !set_camera(s, &opening->view, why)))
+        return false;
+    s->opening = malloc(sizeof *opening + opening->held_size);
+    if (!s->opening) return FAIL(why, "out of memory");
+    *s->opening = *opening;
+    if (opening->held_size) s->opening->held = memcpy(s->opening + 1, opening->held, opening->held_size);
+    set_rate(s, opening->rate, now);
+    s->paused = opening->paused;
+    s->latest.is_first = s->wants_plan = true;
+    s->spoke = now;
+    s->stage = STAGE_WAITING;
+    return true;
+}
+
+static bool hear(session *s, const request *message, double now, failure *why) {
+    if (s->stage == STAGE_LISTENING) return hear_opening(s, message, now, why);
+    switch (message->kind) {
+    case REQUEST_ACK:
+        return pacer_acknowledge(&s->link, message->received, now) ||
+               FAIL(why, "the client acknowledged more bytes than were sent");
+    case REQUEST_CAMERA:
+    case REQUEST_POLICY:
+        s->latest.serial = message->serial;
+        s->latest.is_first = false;
+        s->wants_plan = true;
+        return message->kind == REQUEST_CAMERA ? set_camera(s, &message->view, why)
+                                               : set_policy(s, message->policy, why);
+    case REQUEST_RATE:
+        set_rate(s, message->rate, now);
+        return true;
+    case REQUEST_PAUSE:
+        s->paused = message->paused;
+        return true;
+    case REQUEST_OVERLAY:
+        s->wants_overlay = true;
+        return true;
+    default:
+        return FAIL(why, "a connection takes only one hello or list");
+    }
+}
+
+void session_receive(session *s, const uint8_t *bytes, size_t size, double now) {
+    byte_reader in = read_bytes(bytes, size);
+    while (s->stage < STAGE_CLOSING) {
+        request message;
+        failure why;
+        read_status status = request_read(&s->input, &in, &message, &why);
+        if (status == READ_STARVED) break;
+        if (status == READ_FAILED || !hear(s, &message, now, &why)) session_refuse(s, REFUSAL_PROTOCOL, why.message);
+        s->heard = now;
+    }
+    session_plan_cheaply(s);
+}
+
+const request *session_opening(const session *s) { return s->opening; }
+
+session_record session_summarise(const session *s) {
+    session_record record = s->record;
+    record.bytes_sent = s->link.sent;
+    return record;
+}
+
+void session_attend(session *s, offer *only, double now) {
+    if (session_needs(s, now) == NEED_CATALOGUE) session_give_catalogue(s, "{\"models\":[]}");
+    if (session_needs(s, now) == NEED_MODEL) session_give_model(s, only);
+    session_job *job = session_needs(s, now) == NEED_JOB ? session_start_job(s, now) : NULL;
+    if (!job) return;
+    session_job_run(job);
+    session_finish_job(s, job);
+}

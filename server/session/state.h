@@ -1,0 +1,62 @@
+/* What the session's three files share: session.c hears the client, job.c plans, and sending.c answers. */
+#pragma once
+
+#include "server/session/feed.h"
+#include "server/session/pacer.h"
+#include "server/session/rate_cap.h"
+#include "server/session/session.h"
+
+typedef enum {
+    STAGE_LISTENING, /* for a hello or a list */
+    STAGE_WAITING,   /* for the host's model or catalogue */
+    STAGE_GREETING,  /* the head, or word that the client may resume, goes next */
+    STAGE_STREAMING,
+    STAGE_CLOSING, /* the farewell goes next */
+    STAGE_CLOSED,  /* the farewell is under way, or has gone */
+} session_stage;
+
+/* What the client last asked to see. */
+typedef struct {
+    const policy *order;
+    camera view;
+    bool has_view, is_first;
+    uint32_t serial;
+} wish;
+
+struct session {
+    session_stage stage;
+    session_limits limits;
+    session_record record;
+
+    framer input;
+    request *opening; /* followed in memory by its held bits */
+    double started, heard, spoke;
+    uint64_t byte_limit;
+    bool paused;
+
+    wish latest;
+    bool wants_plan, wants_overlay, job_is_out;
+    double next_job_time;
+
+    feed increments;
+    bool has_plan, owes_view, owes_sharp;
+    uint32_t planned_serial;
+    uint64_t view_start; /* bytes sent before the current view */
+
+    reply overlay, farewell; /* each owns its body */
+    parcel current;
+    size_t current_done;
+    void *current_storage;
+
+    pacer link;
+    rate_cap cap;
+    double wake_time; /* for a sender that only time holds back */
+};
+
+/* Follows the latest wish at once if that needs no job. */
+void session_plan_cheaply(session *s);
+
+/* When the next job may start; INFINITY if there is none to do. */
+double session_job_time(const session *s);
+
+void session_refuse_for_memory(session *s);
