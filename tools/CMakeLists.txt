@@ -13,7 +13,9 @@ target_link_libraries(salmesh PRIVATE
   salmesh_measure
   salmesh_saliency
   salmesh_attend
+  salmesh_server
   salmesh_system
+  salmesh_web_assets
   PkgConfig::cjson
   PkgConfig::popt
 )

@@ -131,8 +131,11 @@ static bool cap_allows(session *s, size_t written, size_t wanted, double now) {
 
 static bool window_allows(const session *s, size_t window, size_t written, size_t wanted) {
     if (s->stage != STAGE_STREAMING || written + wanted <= window) return true;
+    double in_flight = (double)(pacer_in_flight(&s->link) + written);
+    /* A new view's first increment does not wait for an acknowledgement. */
+    if (s->owes_view || s->current.kind == REPLY_VIEW) return in_flight <= s->link.window + REPLY_MAX_HEADER;
     /* A message larger than half the window might otherwise never start. */
-    return window && (double)(pacer_in_flight(&s->link) + written) < s->link.window / 2;
+    return window && in_flight < s->link.window / 2;
 }
 
 /* Makes the next message current, if it may follow the `written` bytes of this write. */

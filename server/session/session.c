@@ -26,8 +26,9 @@ void session_free(session *s) {
 }
 
 static void bid_farewell(session *s, reply_kind kind, uint64_t value, const char *text, size_t max_size) {
-    char *copy = strndup(text, max_size);
-    s->farewell = (reply){kind, value, (const uint8_t *)copy, copy ? strlen(copy) : 0};
+    char *copy = strdup(text);
+    size_t size = copy ? strlen(copy) : 0;
+    s->farewell = (reply){kind, value, (const uint8_t *)copy, size < max_size ? size : max_size};
     s->stage = STAGE_CLOSING;
 }
 

@@ -6,6 +6,7 @@ set(libraries
   salmesh_schedule
   salmesh_attend
   salmesh_score
+  salmesh_session
   salmesh_test_support
 )
 

@@ -45,6 +45,14 @@ int loopback_connect(unsigned port) {
     return -1;
 }
 
+bool loopback_await(unsigned port) {
+    for (double end = seconds_now() + 60; seconds_now() < end; sleep_seconds(0.02)) {
+        int descriptor = loopback_connect(port);
+        if (descriptor >= 0) return !close(descriptor);
+    }
+    return false;
+}
+
 bool send_all(int socket, const void *bytes, size_t size) {
     for (size_t done = 0; done < size;) {
         ssize_t sent = send(socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL);

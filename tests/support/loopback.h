@@ -11,5 +11,8 @@ void sleep_seconds(double seconds);
 int loopback_listen(unsigned *port);
 int loopback_connect(unsigned port);
 
+/* Waits, for up to a minute, until something listens. */
+bool loopback_await(unsigned port);
+
 bool send_all(int socket, const void *bytes, size_t size);
 bool wait_readable(int descriptor, double seconds);

@@ -1,0 +1,94 @@
+/* salmesh serve: streams models until a signal stops it. */
+#include "client/web/assets.h"
+#include "server/net/server.h"
+#include "tools/command.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static _Atomic(server *) running;
+
+static void on_signal(int number) {
+    (void)number;
+    server *s = running;
+    if (s) server_stop(s);
+}
+
+static bool find_viewer_file(const char *path, web_file *file) {
+    const web_asset *asset = web_asset_find(path);
+    if (asset) *file = (web_file){asset->content_type, asset->gzipped, asset->size};
+    return asset;
+}
+
+static int serve(const server_settings *settings) {
+    char program[PATH_MAX] = "";
+    bool found = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
+    failure why;
+    server *s = server_open(settings, (server_host){found ? program : NULL, find_viewer_file, STDERR_FILENO}, &why);
+    if (!s) return report_failure(&why);
+
+    running = s;
+    const struct sigaction stop = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
+    sigaction(SIGINT, &stop, NULL);
+    sigaction(SIGTERM, &stop, NULL);
+    printf("listening on %s\n", server_stream_address(s));
+    if (server_http_address(s))
+        printf("viewer at %s://%s/\n", settings->tls_key ? "https" : "http", server_http_address(s));
+    fflush(stdout);
+
+    server_run(s);
+    running = NULL;
+    server_close(s);
+    return EXIT_SUCCESS;
+}
+
+static int run(int argc, const char **argv) {
+    char *listen = NULL, *http = NULL, *config = NULL, *cache = NULL, *tokens = NULL;
+    const struct poptOption options[] = {
+        {"listen", 0, POPT_ARG_STRING, &listen, 0,
+         "where to stream from (default 127.0.0.1:7447); port 0 picks a free one", "HOST:PORT"},
+        {"http", 0, POPT_ARG_STRING, &http, 0, "also serve the viewer, WebSocket, /healthz and /metrics here",
+         "HOST:PORT"},
+        {"config", 0, POPT_ARG_STRING, &config, 0, "read limits, rate caps, TLS and the rest from this file",
+         "FILE.json"},
+        {"cache", 0, POPT_ARG_STRING, &cache, 0, "where to keep packed meshes (default ~/.cache/salmesh)", "DIR"},
+        {"tokens-file", 0, POPT_ARG_STRING, &tokens, 0,
+         "admit only clients with a token from this file, or with the one in SALMESH_TOKEN", "FILE"},
+        POPT_TABLEEND};
+    int status;
+    const char **paths = command_parse(&serve_command, argc, argv, options, &status);
+    if (!paths) return status;
+    if (!*paths && !config) return usage_error(&serve_command, "name a model, a mesh or a folder to serve");
+
+    server_settings settings = server_settings_default();
+    failure why;
+    const char *token = getenv("SALMESH_TOKEN");
+    bool ok = (!config || server_settings_read(&settings, config, &why)) &&
+              (!token || *token || FAIL(&why, "SALMESH_TOKEN is empty. Give it a token, or unset it to admit anyone."));
+    for (; *paths; paths++) setting_add(&settings.paths, *paths);
+    if (listen) setting_set(&settings.listen, listen);
+    if (http) setting_set(&settings.http, http);
+    if (cache) setting_set(&settings.cache, cache);
+    if (tokens) setting_set(&settings.tokens_file, tokens);
+    if (token) setting_add(&settings.tokens, token);
+    status = ok ? serve(&settings) : report_failure(&why);
+    server_settings_free(&settings);
+    return status;
+}
+
+const command serve_command = {
+    .name = "serve",
+    .summary = "Stream models, meshes and folders of them",
+    .usage = "PATH... [OPTION...]",
+    .examples = "  salmesh serve bunny.smsh\n"
+                "  salmesh serve scans/ --http 127.0.0.1:8080      # then open the viewer\n"
+                "  salmesh serve scans/ --listen 0.0.0.0:7447      # beyond this machine\n"
+                "  salmesh serve --config /etc/salmesh/salmesh.json\n",
+    .min_operands = 0,
+    .max_operands = INT_MAX,
+    .run = run,
+};
