@@ -6,11 +6,11 @@
 #include <string.h>
 
 /* Higher ranks and lower tolerances buy accuracy with memory and with time for each eye. */
-static const unsigned MAX_RANKS[MATRIX_COUNT] = {48, 8};
+static const unsigned MAX_RANKS[MATRIX_COUNT] = {MAX_RANK, 8};
 static const float TOLERANCES[MATRIX_COUNT] = {1e-3f, 1e-2f};
 
 /* Leaves room to round up without overflow. */
-static const float LARGEST_WORD = 32760.f * 65536;
+static const float LARGEST_FIELD = 0.93f * 0x1p31f;
 
 enum { TILE = 2 * LANES, NODES_PER_TASK = 64 * TILE };
 
@@ -88,21 +88,20 @@ typedef struct {
     float *values; /* laid out as the words are, but with a float for each factor */
 } projection;
 
-static size_t factor_count(const factors *f) { return 2 * ((size_t)f->pairs[WEIGHTS] + f->pairs[SLOPES]); }
+static size_t factor_count(const factors *f) { return FIELDS * ((size_t)f->words[WEIGHTS] + f->words[SLOPES]); }
 
-/* Four sums at once hide the latency of an addition. Rows of `mixes` past the rank are zero. */
-VECTOR_KERNEL static void mix_tile(float (*tile)[TILE], uint32_t landmarks, const sample_vector *mixes, unsigned pairs,
+/* Rows of `mixes` past the rank are zero. */
+VECTOR_KERNEL static void mix_tile(float (*tile)[TILE], uint32_t landmarks, const sample_vector *mixes, size_t words,
                                    float *first_block, float *second_block) {
-    for (size_t k = 0; k < 2 * (size_t)pairs; k += 2) {
-        float_lanes a = {0}, b = {0}, c = {0}, d = {0};
-        for (uint32_t l = 0; l < landmarks; l++) {
-            a += mixes[k][l] * LANES_AT(tile[l]);
-            b += mixes[k + 1][l] * LANES_AT(tile[l]);
-            c += mixes[k][l] * LANES_AT(tile[l] + LANES);
-            d += mixes[k + 1][l] * LANES_AT(tile[l] + LANES);
-        }
-        LANES_AT(first_block + k * LANES) = a, LANES_AT(first_block + (k + 1) * LANES) = b;
-        LANES_AT(second_block + k * LANES) = c, LANES_AT(second_block + (k + 1) * LANES) = d;
+    for (size_t word = 0; word < words; word++) {
+        float_lanes first[FIELDS] = {0}, second[FIELDS] = {0};
+        for (uint32_t l = 0; l < landmarks; l++)
+            for (size_t field = 0; field < FIELDS; field++) {
+                first[field] += mixes[field * words + word][l] * LANES_AT(tile[l]);
+                second[field] += mixes[field * words + word][l] * LANES_AT(tile[l] + LANES);
+            }
+        memcpy(first_block + word * FIELDS * LANES, first, sizeof first);
+        memcpy(second_block + word * FIELDS * LANES, second, sizeof second);
     }
 }
 
@@ -119,38 +118,41 @@ static void project_nodes(void *context, size_t first, size_t last) {
         for (int matrix = 0; matrix < MATRIX_COUNT; matrix++) {
             const skeleton *s = &landmarks->skeletons[matrix];
             for (uint32_t l = 0; matrix == SLOPES && l < landmarks->count; l++) turn_into_slopes(tile[l], TILE);
-            mix_tile(tile, landmarks->count, job->side == ROWS ? s->column_mix : s->row_mix, job->shape->pairs[matrix],
+            mix_tile(tile, landmarks->count, job->side == ROWS ? s->column_mix : s->row_mix, job->shape->words[matrix],
                      out, out + count * LANES);
-            out += 2 * (size_t)job->shape->pairs[matrix] * LANES;
+            out += FIELDS * (size_t)job->shape->words[matrix] * LANES;
         }
     }
 }
 
-static int32_t pack_pair(float high, float low) {
-    int32_t low_bits = (int32_t)lrintf(low / 65536);
-    return (int32_t)lrintf((high - (float)low_bits) / 65536) * 65536 + low_bits;
+/* Adds a field above those that `word` has, so that reading it comes closest to `value`. */
+static uint32_t add_field(uint32_t word, int field, float value) {
+    unsigned shift = FIELD_SHIFTS[field],
+             lowest_bit = field + 1 < FIELDS ? 32 - FIELD_SHIFTS[field + 1] + shift : shift;
+    float steps = (value - (float)(word << shift)) / (float)(1u << lowest_bit);
+    return word | ((uint32_t)lrintf(steps) << lowest_bit) >> shift;
 }
 
 static void pack_side(packed_factors *out, const float *values, uint32_t nodes, size_t count) {
-    float gains[MATRIX_COUNT * MAX_RANK];
+    float gains[MAX_FACTORS];
     for (size_t node = 0; node < nodes; node++)
         for (size_t k = 0; k < count; k++) {
-            float scale = fabsf(values[(node / LANES * count + k) * LANES + node % LANES]) / LARGEST_WORD;
+            float scale = fabsf(values[(node / LANES * count + k) * LANES + node % LANES]) / LARGEST_FIELD;
             out->scales[k] = scale > out->scales[k] ? scale : out->scales[k];
         }
     for (size_t k = 0; k < count; k++) gains[k] = isnormal(out->scales[k]) ? 1 / out->scales[k] : 0;
     for (size_t node = 0; node < nodes; node++)
-        for (size_t k = 0; k < count; k += 2) {
+        for (size_t k = count; k--;) {
             size_t row = node / LANES * count + k, lane = node % LANES;
-            out->words[row / 2][lane] =
-                pack_pair(values[row * LANES + lane] * gains[k], values[(row + 1) * LANES + lane] * gains[k + 1]);
+            uint32_t *word = (uint32_t *)&out->words[row / FIELDS] + lane;
+            *word = add_field(*word, (int)(k % FIELDS), values[row * LANES + lane] * gains[k]);
         }
 }
 
 static bool factor_side_of(factors *out, factor_side side, const graph *g, const landmark_set *landmarks) {
-    size_t size = whole_lanes(g->count), count = factor_count(out), bytes = size * count / 2 * sizeof(int32_t);
+    size_t size = whole_lanes(g->count), count = factor_count(out), bytes = size * count / FIELDS * sizeof(uint32_t);
     projection job = {g, landmarks, out, side, calloc((size + LANES) * count, sizeof(float))};
-    out->sides[side].words = aligned_alloc(sizeof(int_lanes), bytes);
+    out->sides[side].words = aligned_alloc(sizeof(bit_lanes), bytes);
     bool allocated = job.values && out->sides[side].words;
     if (allocated) {
         memset(out->sides[side].words, 0, bytes);
@@ -168,8 +170,10 @@ bool factors_init(factors *out, const graph *g) {
     bool done = landmarks && choose_landmarks(landmarks, g, chosen);
     if (done) {
         find_skeletons(landmarks, g, chosen);
-        for (int matrix = 0; matrix < MATRIX_COUNT; matrix++)
-            out->pairs[matrix] = (landmarks->skeletons[matrix].rank + 1) / 2;
+        for (int matrix = 0; matrix < MATRIX_COUNT; matrix++) {
+            unsigned rank = landmarks->skeletons[matrix].rank, most = MAX_RANKS[matrix] / FIELDS;
+            out->words[matrix] = rank < most ? rank : most;
+        }
         done = factor_side_of(out, ROWS, g, landmarks) && factor_side_of(out, COLUMNS, g, landmarks);
     }
     free(landmarks);

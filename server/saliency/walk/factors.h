@@ -11,19 +11,23 @@
 typedef enum { WEIGHTS, SLOPES, MATRIX_COUNT } factored_matrix;
 typedef enum { ROWS, COLUMNS, SIDE_COUNT } factor_side;
 
-/* One side's factors of both matrices. A word holds two, as 16-bit fractions, which halves the memory that each step
- * reads. For each block of LANES nodes there are the words of WEIGHTS, then those of SLOPES. */
+/* A step is as slow as the memory that it reads, so four factors share a word. Of n words, word w holds the factors w,
+ * n + w, 2n + w and 3n + w from its top down: the earlier a factor, the more it matters and the more bits it gets.
+ * A field is read with the bits below it still attached, which packing allows for. */
+enum { FIELDS = 4 };
+static const unsigned FIELD_SHIFTS[FIELDS] = {0, 13, 20, 26};
+#define FIELD(word, field) __builtin_convertvector((int_lanes)((word) << FIELD_SHIFTS[field]), float_lanes)
+
+/* Arrays of factors go word by word, and within a word field by field. */
+enum { MAX_FACTORS = MATRIX_COUNT * MAX_RANK };
+
 typedef struct {
-    int_lanes *words;
-    float scales[MATRIX_COUNT * MAX_RANK];
+    bit_lanes *words; /* for each block of LANES nodes: the words of WEIGHTS, then those of SLOPES */
+    float scales[MAX_FACTORS];
 } packed_factors;
 
-/* The low half stays in the high one as noise, which packing allows for. */
-#define HIGH_FACTOR(word) __builtin_convertvector(word, float_lanes)
-#define LOW_FACTOR(word) __builtin_convertvector((int_lanes)((bit_lanes)(word) << 16), float_lanes)
-
 typedef struct {
-    unsigned pairs[MATRIX_COUNT];
+    unsigned words[MATRIX_COUNT];
     packed_factors sides[SIDE_COUNT];
 } factors;
 

@@ -22,6 +22,12 @@ typedef uint32_t bit_lanes __attribute__((vector_size(4 * LANES), aligned(4), ma
 /* Arrays of per-face values are this long, and zero past the last face. */
 static inline size_t whole_lanes(size_t count) { return (count + LANES - 1) / LANES * LANES; }
 
+/* For loops that skip hidden faces, which the processor's own prefetching follows badly. It may pass the array's end.
+ */
+static inline __attribute__((always_inline)) void prefetch_ahead(const void *address) {
+    __builtin_prefetch((const void *)((uintptr_t)address + 2048));
+}
+
 static inline double lanes_sum(const float_lanes *lanes) {
     double sum = 0;
     for (int lane = 0; lane < LANES; lane++) sum += (*lanes)[lane];

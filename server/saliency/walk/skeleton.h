@@ -7,7 +7,7 @@
 
 #include "server/saliency/walk/lanes.h"
 
-enum { MAX_SAMPLES = 384, MAX_RANK = 64 };
+enum { MAX_SAMPLES = 384, MAX_RANK = 48 };
 
 typedef float sample_vector[MAX_SAMPLES];
 

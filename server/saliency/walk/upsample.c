@@ -6,11 +6,10 @@
 /* A term holds a face's share of the numerator above its share of the denominator, so that one multiplication and one
  * addition serve both. A whole ring's sums fit their fields. */
 typedef uint64_t __attribute__((may_alias)) term;
-enum { MAX_WEIGHT_BITS = 14, DENOMINATOR_BITS = 24, VALUE_ONE = (1 << 16) - 1 };
+enum { MAX_WEIGHT_BITS = 12, DENOMINATOR_BITS = 24, VALUE_ONE = (1 << 16) - 1 };
 _Static_assert(MAX_RING << MAX_WEIGHT_BITS < 1 << DENOMINATOR_BITS, "the denominator must not overflow");
 
-/* In links. Hidden faces are skipped, which the processor's own prefetching follows badly. */
-enum { PREFETCH_DISTANCE = 512 };
+enum { REGULAR_RING = 12 };
 
 /* Only the ratios of a ring's weights matter, so the largest gets the full range. */
 static void pack_links(const level_mesh *fine, uint32_t face, uint32_t *ring, unsigned count, unsigned weight_bits,
@@ -33,7 +32,7 @@ bool upsampler_init(upsampler *out, const level_mesh *fine, double kappa_distanc
     index_array links = {0};
     bool done = out->ring_sizes;
     for (uint32_t face = 0; done && face < fine->face_count; face++) {
-        if (!(done = ARRAY_RESERVE(&links, links.count + MAX_RING + PREFETCH_DISTANCE))) break;
+        if (!(done = ARRAY_RESERVE(&links, links.count + MAX_RING))) break;
         unsigned count = level_ring(fine, face, links.items + links.count);
         pack_links(fine, face, links.items + links.count, count, out->weight_bits, kappa_distance);
         out->ring_sizes[face] = (uint16_t)count;
@@ -50,30 +49,32 @@ void upsampler_free(upsampler *up) {
 
 VECTOR_KERNEL static void find_terms(const float *restrict coarse, const float *restrict visibility, size_t parents,
                                      term *restrict terms) {
+    typedef int32_t family_ints __attribute__((vector_size(16), aligned(4), may_alias));
+    typedef int64_t family_terms __attribute__((vector_size(32), aligned(8), may_alias));
     for (size_t parent = 0; parent < parents; parent++) {
-        uint64_t both = (uint64_t)(uint32_t)(int32_t)(coarse[parent] * VALUE_ONE + 0.5f) << DENOMINATOR_BITS | 1;
-        for (size_t face = 4 * parent; face < 4 * parent + 4; face++)
-            terms[face] = both & -(uint64_t)(visibility[face] > 0);
+        int64_t both = (int64_t)(coarse[parent] * VALUE_ONE + 0.5f) << DENOMINATOR_BITS | 1;
+        family_ints visible = ((const family_ints *)visibility)[parent] > 0;
+        ((family_terms *)terms)[parent] = both & __builtin_convertvector(visible, family_terms);
     }
 }
 
-enum { REGULAR_RING = 12 };
-
+/* The usual ring has a version of its own, with these two as constants. */
 static inline __attribute__((always_inline)) uint64_t sum_ring(const term *terms, const uint32_t *links, unsigned count,
                                                                unsigned weight_bits) {
     uint64_t sum = 0;
+#pragma GCC unroll 12
     for (unsigned i = 0; i < count; i++) sum += (links[i] & ((1u << weight_bits) - 1)) * terms[links[i] >> weight_bits];
     return sum;
 }
 
-VECTOR_KERNEL static void average_rings(upsampler up, const term *terms, const float *coarse, float *fine) {
+static void average_rings(upsampler up, const term *terms, const float *coarse, float *fine) {
     const uint32_t *links = up.links;
+    unsigned usual_ring = up.weight_bits == MAX_WEIGHT_BITS ? REGULAR_RING : UINT32_MAX;
     for (uint32_t face = 0; face < up.face_count; links += up.ring_sizes[face++]) {
         if (!terms[face]) continue;
-        __builtin_prefetch(links + PREFETCH_DISTANCE);
-        uint64_t sum = up.ring_sizes[face] == REGULAR_RING
-                           ? sum_ring(terms, links, REGULAR_RING, up.weight_bits)
-                           : sum_ring(terms, links, up.ring_sizes[face], up.weight_bits);
+        prefetch_ahead(links);
+        uint64_t sum = up.ring_sizes[face] == usual_ring ? sum_ring(terms, links, REGULAR_RING, MAX_WEIGHT_BITS)
+                                                         : sum_ring(terms, links, up.ring_sizes[face], up.weight_bits);
         int64_t numerator = (int64_t)(sum >> DENOMINATOR_BITS),
                 denominator = (int64_t)(sum & ((1 << DENOMINATOR_BITS) - 1));
         fine[face] = denominator ? (float)numerator / (float)(denominator * VALUE_ONE) : coarse[face / 4];
