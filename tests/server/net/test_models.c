@@ -1,0 +1,138 @@
+/* What the server offers as its files come, change and go. */
+#include "common/io/write.h"
+#include "tests/server/net/fixture.h"
+#include "tests/support/shapes.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+static bool is_listed(const char *words) {
+    stream_client c = {0};
+    assert_true(stream_client_connect(&c, served.port, (request){.kind = REQUEST_LIST}));
+    assert_true(stream_client_await(&c, REPLY_CATALOGUE));
+    bool found = strstr((char *)c.body.items, words);
+    stream_client_free(&c);
+    return found;
+}
+
+static void added_replaced_and_removed_models_take_effect_at_once(void **state) {
+    (void)state;
+    serve_with("");
+    assert_int_equal(fetch_hash(hello_for("one")), sample_hashes[0]);
+    expect_refusal(hello_for("tw\"o v.2"), REFUSAL_UNKNOWN_MODEL, "tw\"o v.2");
+    put_sample("models/tw\"o v.2.SMSH", 1);
+    assert_int_equal(fetch_hash(hello_for("tw\"o v.2")), sample_hashes[1]);
+    assert_true(is_listed("{\"name\":\"tw\\\"o v.2\",\"ready\":true,\"triangles\":"));
+    put_sample("models/one.smsh", 1);
+    assert_int_equal(fetch_hash(hello_for("one")), sample_hashes[1]);
+    assert_int_equal(unlink(own_path("models/one.smsh")), 0);
+    expect_refusal(hello_for("one"), REFUSAL_UNKNOWN_MODEL, "no model 'one'");
+    assert_false(is_listed("\"one\""));
+}
+
+static void damaging_a_file_in_place_harms_no_stream_and_no_other_model(void **state) {
+    (void)state;
+    put_sample("models/two.smsh", 1);
+    serve_with("");
+    stream_client early = {.decodes = true};
+    request hello = hello_for("one");
+    hello.paused = true;
+    assert_true(stream_client_connect(&early, served.port, hello) && stream_client_await(&early, REPLY_HEAD));
+
+    assert_int_equal(truncate(own_path("models/one.smsh"), (off_t)samples[0].count / 2), 0);
+    stream_client late = {0};
+    assert_true(stream_client_connect(&late, served.port, hello) && stream_client_await(&late, REPLY_REFUSAL));
+    assert_contains(late.body.items, "cannot use one.smsh");
+    assert_null(strchr((char *)late.body.items, '/'));
+    stream_client_free(&late);
+    assert_true(is_listed("\"two\"") && !is_listed("\"one\""));
+    assert_int_equal(fetch_hash(hello_for("two")), sample_hashes[1]);
+
+    int file = open(own_path("models/one.smsh"), O_WRONLY | O_TRUNC);
+    assert_int_equal(write(file, samples[1].items, samples[1].count), samples[1].count);
+    close(file);
+    assert_int_equal(fetch_hash(hello_for("one")), sample_hashes[1]);
+    stream_client_say(&early, (request){.kind = REQUEST_PAUSE});
+    assert_int_equal(finish_stream(&early), sample_hashes[0]);
+}
+
+static void no_name_reaches_outside_the_served_paths(void **state) {
+    (void)state;
+    put_sample("private.smsh", 1);
+    put_sample("models/.hidden.smsh", 1);
+    assert_int_equal(symlink("../private.smsh", own_path("models/outward.smsh")), 0);
+    assert_int_equal(symlink("one.smsh", own_path("models/alias.smsh")), 0);
+    serve_with("");
+    const char *names[] = {"../private", "../private.smsh", own_path("private"), "outward", ".hidden", "./one", ""};
+    for (size_t i = 0; i < COUNT_OF(names); i++) expect_refusal(hello_for(names[i]), REFUSAL_UNKNOWN_MODEL, "no model");
+    assert_int_equal(fetch_hash(hello_for("alias")), sample_hashes[0]);
+    assert_true(log_contains("leaves the served paths"));
+}
+
+static void models_load_again_after_making_way(void **state) {
+    (void)state;
+    put_sample("models/two.smsh", 1);
+    serve_with("\"max_idle_models\": 0,");
+    for (unsigned i = 0; i < 4; i++)
+        assert_int_equal(fetch_hash(hello_for(i % 2 ? "two" : "one")), sample_hashes[i % 2]);
+}
+
+static void put_mesh(const char *name, float relief) {
+    mesh shape = shape_bumpy_sphere(1, relief);
+    failure why;
+    assert_true(mesh_write(own_path(name), &shape, &why));
+    mesh_free(&shape);
+}
+
+static size_t count_cached(void) {
+    DIR *listing = opendir(own_path("cache"));
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(listing));) count += entry->d_name[0] != '.';
+    closedir(listing);
+    return count;
+}
+
+static void a_mesh_is_packed_on_first_use_and_again_when_it_changes(void **state) {
+    (void)state;
+    put_mesh("models/ball.ply", 0.1f);
+    put_file("models/junk.ply", "ply\nformat", 10);
+    serve_with("");
+    assert_true(is_listed("{\"name\":\"ball\",\"ready\":false}"));
+    expect_refusal(hello_for("junk"), REFUSAL_BROKEN_MODEL, "junk.ply: ");
+    uint64_t first = fetch_hash(hello_for("ball"));
+    assert_int_equal(server_process_stop(&served), 0);
+
+    assert_int_equal(unlink(own_path("log")), 0);
+    serve_with("");
+    assert_int_equal(fetch_hash(hello_for("ball")), first);
+    assert_false(log_contains("\"packing\""));
+    put_mesh("models/ball.ply", 0.2f);
+    assert_int_not_equal(fetch_hash(hello_for("ball")), first);
+    assert_int_equal(count_cached(), 1);
+}
+
+static void having_nothing_to_serve_is_an_error(void **state) {
+    (void)state;
+    server_process refused;
+    put_file("cut.smsh", samples[0].items, 100);
+    put_file("empty.ply", "", 0);
+    assert_false(SERVER_START(&refused, own_path("log"), own_path("models"), own_path("absent")));
+    assert_false(SERVER_START(&refused, own_path("log"), own_path("cut.smsh")));
+    assert_false(SERVER_START(&refused, own_path("log"), own_path("empty.ply")));
+    assert_true(log_contains("absent: No such file") && log_contains("cut.smsh: ") && log_contains("is empty"));
+    assert_true(SERVER_START(&served, NULL, own_path("cut.smsh"), own_path("models/one.smsh")));
+    assert_int_equal(fetch_hash(hello_for("one")), sample_hashes[0]);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        SERVER_TEST(added_replaced_and_removed_models_take_effect_at_once),
+        SERVER_TEST(damaging_a_file_in_place_harms_no_stream_and_no_other_model),
+        SERVER_TEST(no_name_reaches_outside_the_served_paths),
+        SERVER_TEST(models_load_again_after_making_way),
+        SERVER_TEST(a_mesh_is_packed_on_first_use_and_again_when_it_changes),
+        SERVER_TEST(having_nothing_to_serve_is_an_error),
+    };
+    return cmocka_run_group_tests(tests, make_samples, NULL);
+}
