@@ -5,6 +5,7 @@
 #include "common/system/file.h"
 #include "common/system/parallel.h"
 #include "server/model/model.h"
+#include "server/saliency/methods/saliency.h"
 #include "tools/command.h"
 
 #include <limits.h>
@@ -31,7 +32,8 @@ static bool print_summary(const char *path, const byte_buffer *file, const pack_
     return true;
 }
 
-static bool pack(const char *input_path, const char *output_path, pack_options *options, failure *why) {
+static bool pack(const char *input_path, const char *output_path, const char *saliency, pack_options *options,
+                 failure *why) {
     mesh input;
     read_report notes;
     if (!mesh_read(input_path, &(read_options){.without_colour = options->without_colour}, &input, &notes, why))
@@ -40,8 +42,11 @@ static bool pack(const char *input_path, const char *output_path, pack_options *
     output_file output;
     byte_buffer file = {0};
     pack_report report;
-    bool ok = output_open(&output, output_path, why);
+    float *map = NULL;
+    bool ok = (!saliency || saliency_for_stream(&input, input_path, saliency, &map, why)) &&
+              output_open(&output, output_path, why);
     if (ok) {
+        options->saliency = map;
         options->listener = progress_bar_start();
         ok = pack_mesh(&input, options, &file, &report, why);
         progress_bar_end();
@@ -53,13 +58,14 @@ static bool pack(const char *input_path, const char *output_path, pack_options *
             output_discard(&output);
         }
     }
+    free(map);
     free(file.items);
     mesh_free(&input);
     return ok;
 }
 
 static int run(int argc, const char **argv) {
-    const char *output = NULL;
+    const char *output = NULL, *saliency = NULL;
     double tolerance = UNSET;
     int base_faces = UNSET, levels = UNSET, threads = UNSET, without_colour = 0, status;
     const struct poptOption options[] = {
@@ -70,6 +76,8 @@ static int run(int argc, const char **argv) {
         {"base-faces", 0, POPT_ARG_INT, &base_faces, 0, "the size of the base mesh (default: to suit the shape)", "N"},
         {"levels", 0, POPT_ARG_INT, &levels, 0, "the deepest subdivision (default: as the tolerance needs)", "L"},
         {"threads", 0, POPT_ARG_INT, &threads, 0, "how many threads to use (default: one for each core)", "N"},
+        {"saliency", 0, POPT_ARG_STRING, &saliency, 0,
+         "what to send first: " SALIENCY_METHOD_NAMES ", or a value for each vertex (default: walk)", "METHOD|FILE"},
         {"no-colour", 0, POPT_ARG_NONE, &without_colour, 0, "leave out the mesh's colours and textures", NULL},
         POPT_TABLEEND};
     const char **operands = command_parse(&pack_command, argc, argv, options, &status);
@@ -91,7 +99,7 @@ static int run(int argc, const char **argv) {
                            .levels = levels == UNSET ? 0 : (unsigned)levels,
                            .without_colour = without_colour};
     failure why;
-    return pack(operands[0], output, &chosen, &why) ? EXIT_SUCCESS : report_failure(&why);
+    return pack(operands[0], output, saliency, &chosen, &why) ? EXIT_SUCCESS : report_failure(&why);
 }
 
 const command pack_command = {

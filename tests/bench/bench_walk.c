@@ -1,17 +1,17 @@
 /* Times a new eye's saliency on one core, fast and dense, and reports how far the two differ.
- * Usage: bench_walk [SEMI_REGULAR_MESH]. Without one it uses a rough torus of 500 base faces and 4 levels. */
+ * Usage: bench_walk [MESH]. It is remeshed to 500 base faces and 4 levels; without one, a rough torus is. */
 #include "common/base/random.h"
 #include "common/io/read.h"
 #include "common/system/memory.h"
 #include "common/system/parallel.h"
-#include "server/saliency/walk/semi_regular.h"
+#include "server/saliency/methods/rated_surface.h"
 #include "server/saliency/walk/walk.h"
 #include "tests/support/shapes.h"
 
 #include <stdio.h>
 #include <time.h>
 
-enum { EYES = 200, DENSE_EYES = 2 };
+enum { BASE_FACES = 500, EYES = 200, DENSE_EYES = 3 };
 
 static double cpu_milliseconds(void) {
     struct timespec now;
@@ -61,19 +61,22 @@ int main(int argc, char **argv) {
     mesh input = {0};
     failure why;
     if (argc < 2) {
-        input = shape_torus(400, 160);
+        input = shape_torus(300, 120);
         shape_roughen(&input, 0.12f);
-    } else if (!mesh_read(argv[1], NULL, &input, NULL, &why)) {
+    }
+    rated_surface rated;
+    if ((argc > 1 && !mesh_read(argv[1], NULL, &input, NULL, &why)) ||
+        !rated_surface_remesh(&rated, &input, BASE_FACES, &why)) {
         fprintf(stderr, "%s\n", why.message);
         return EXIT_FAILURE;
     }
-    uniform_mesh surface = semi_regular_recover(&input);
+    uniform_mesh surface = rated.surface;
     vec3 eyes[EYES];
-    place_eyes(&input, eyes);
+    place_eyes(&surface.finest, eyes);
     parallel_limit_threads(1);
     timing fast = time_walk(&surface, false, eyes, EYES), dense = time_walk(&surface, true, eyes, DENSE_EYES);
     float difference = 0;
-    for (uint32_t v = 0; v < input.vertex_count; v++)
+    for (uint32_t v = 0; v < surface.finest.vertex_count; v++)
         difference = fmaxf(difference, fabsf(fast.last_map[v] - dense.last_map[v]));
     printf("%u base faces, %u levels\nset-up      %8.0f ms\nfast walk   %8.3f ms an eye\n"
            "dense walk  %8.0f ms an eye, %.0f times as long\ndifference  %8.4f at most\n",

@@ -1,1 +1,1 @@
-salmesh_module(saliency salmesh_walk salmesh_rarity salmesh_score salmesh_camera salmesh_repair)
+salmesh_module(saliency salmesh_walk salmesh_rarity salmesh_score salmesh_camera salmesh_remesh)

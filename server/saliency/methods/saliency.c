@@ -2,12 +2,11 @@
 
 #include "common/system/memory.h"
 #include "common/system/parallel.h"
-#include "server/repair/repair.h"
 #include "server/saliency/methods/curvature.h"
+#include "server/saliency/methods/rated_surface.h"
 #include "server/saliency/points/values.h"
 #include "server/saliency/score/projection.h"
 #include "server/saliency/score/value_table.h"
-#include "server/saliency/walk/semi_regular.h"
 
 #include <string.h>
 #include <strings.h>
@@ -21,8 +20,6 @@ static const saliency_method METHODS[] = {
     {"walk+rarity", .walks = true, .uses_rarity = true},
 };
 
-/* As many levels as in Jeong and Sim's models, and a base amid theirs (210 to 504 faces). */
-enum { REMESH_BASE_FACES = 350, REMESH_LEVELS = 4 };
 enum { VERTICES_PER_TASK = 4096 };
 
 struct saliency_source {
@@ -30,9 +27,7 @@ struct saliency_source {
     saliency_options options;
     float *rarity; /* for each input vertex */
 
-    /* Shape is rated on a surface of its own: the input repaired and, for the walk, made semi-regular. */
-    placement frame;
-    uniform_mesh surface;
+    rated_surface rated;
     surface_point *anchors; /* each input vertex's place on it */
     float *curvature;
     walk *walker;
@@ -48,19 +43,6 @@ saliency_options saliency_defaults(void) {
     return (saliency_options){.method = METHODS, .walk = WALK_DEFAULTS, .level = FINEST_LEVEL, .centre_sigma = 0.35};
 }
 
-/* Model space, reached without rounding: the last bit of a position can move an angle to another histogram bin. */
-static placement exact_frame(const mesh *m) {
-    double low[3], high[3];
-    mesh_bounds(m, low, high);
-    double diagonal = box_diagonal(low, high);
-    placement frame = {.scale = diagonal > 0 ? exp2(ceil(log2(diagonal))) : 1};
-    for (int axis = 0; axis < 3; axis++) {
-        float centre = (float)((low[axis] + high[axis]) / 2 - m->origin[axis]);
-        frame.origin[axis] = m->origin[axis] + (fabsf(centre) > high[axis] - low[axis] ? centre : 0);
-    }
-    return frame;
-}
-
 typedef struct {
     const saliency_source *source;
     const surface *onto;
@@ -73,7 +55,7 @@ static void anchor_some(void *context, size_t begin, size_t end) {
     for (size_t v = begin; v < end; v++) {
         vec3 p = input->positions[v];
         double original[3] = {input->origin[0] + p.x, input->origin[1] + p.y, input->origin[2] + p.z};
-        p = placement_to_model(&job->source->frame, original);
+        p = placement_to_model(&job->source->rated.frame, original);
         surface_point nowhere = {.face = NO_INDEX};
         job->source->anchors[v] = vec3_length(p) < 1e9f ? surface_closest(job->onto, p, hint).at : nowhere;
         hint = job->source->anchors[v].face;
@@ -81,39 +63,38 @@ static void anchor_some(void *context, size_t begin, size_t end) {
 }
 
 static void anchor_vertices(saliency_source *source) {
-    surface onto = surface_create(&source->surface.finest, NULL);
+    surface onto = surface_create(&source->rated.surface.finest, NULL);
     source->anchors = allocate(source->input->vertex_count, sizeof *source->anchors);
     parallel_for(source->input->vertex_count, VERTICES_PER_TASK, anchor_some, &(anchoring){source, &onto});
     surface_free(&onto);
 }
 
-static mesh as_mesh(const manifold *m) {
-    return (mesh){
-        .vertex_count = m->vertex_count, .face_count = m->face_count, .positions = m->positions, .faces = m->faces};
-}
-
-static bool prepare_walk(saliency_source *source, const manifold *repaired, failure *why) {
+static bool prepare_walk(saliency_source *source, failure *why) {
     saliency_options *options = &source->options;
-    mesh faces = as_mesh(repaired);
-    source->surface = semi_regular_recover(&faces);
-    /*REMESH*/
-    if (options->level > (int)source->surface.levels)
-        return FAIL(why, "its hierarchy has the levels 0 to %u, so there is no level %d", source->surface.levels,
+    rated_surface *rated = &source->rated;
+    if (!options->always_remesh && !rated_surface_repair(rated, source->input, true, why)) return false;
+    if (!rated->surface.levels) {
+        progress_report(&options->listener, "remeshing", 0.1);
+        mesh_free(&rated->surface.finest);
+        if (!rated_surface_remesh(rated, source->input, options->base_faces, why)) return false;
+    }
+    if (options->level > (int)rated->surface.levels)
+        return FAIL(why, "its hierarchy has the levels 0 to %u, so there is no level %d", rated->surface.levels,
                     options->level);
-    if (options->level == FINEST_LEVEL) options->level = (int)source->surface.levels;
+    if (options->level == FINEST_LEVEL) options->level = (int)rated->surface.levels;
     options->walk.single_scale = options->method->single_scale;
-    progress_report(&options->listener, "preparing the walk", 0.8);
-    source->walker = walk_create(&source->surface, &options->walk);
+    progress_report(&options->listener, "walking", 0.8);
+    source->walker = walk_create(&rated->surface, &options->walk);
     must_fit(source->walker);
     return true;
 }
 
-static void prepare_curvature(saliency_source *source, manifold *repaired) {
+static bool prepare_curvature(saliency_source *source, failure *why) {
+    if (!rated_surface_repair(&source->rated, source->input, false, why)) return false;
     progress_report(&source->options.listener, "smoothing curvature", 0.2);
-    source->surface.finest = as_mesh(repaired);
-    repaired->positions = NULL, repaired->faces = NULL;
-    source->curvature = allocate(repaired->vertex_count, sizeof(float));
-    curvature_saliency(&source->surface.finest, source->curvature);
+    source->curvature = allocate(source->rated.surface.finest.vertex_count, sizeof(float));
+    curvature_saliency(&source->rated.surface.finest, source->curvature);
+    return true;
 }
 
 static bool prepare_shape(saliency_source *source, failure *why) {
@@ -121,15 +102,9 @@ static bool prepare_shape(saliency_source *source, failure *why) {
     if (!source->input->face_count)
         return FAIL(why, "it is a point cloud, and the method %s needs faces. Use a mesh, or the method rarity",
                     method->name);
-    progress_report(&source->options.listener, "repairing", 0.05);
-    source->frame = exact_frame(source->input);
-    manifold repaired;
-    if (!repair_mesh(source->input, &source->frame, &repaired, why)) return false;
-    if (method->uses_curvature) prepare_curvature(source, &repaired);
-    bool prepared = !method->walks || prepare_walk(source, &repaired, why);
-    manifold_free(&repaired);
-    if (prepared) anchor_vertices(source);
-    return prepared;
+    if (!(method->walks ? prepare_walk : prepare_curvature)(source, why)) return false;
+    anchor_vertices(source);
+    return true;
 }
 
 saliency_source *saliency_prepare(const mesh *input, const saliency_options *options, failure *why) {
@@ -147,7 +122,7 @@ saliency_source *saliency_prepare(const mesh *input, const saliency_options *opt
 void saliency_free(saliency_source *source) {
     if (!source) return;
     free(source->rarity);
-    mesh_free(&source->surface.finest);
+    mesh_free(&source->rated.surface.finest);
     free(source->anchors);
     free(source->curvature);
     walk_free(source->walker);
@@ -157,17 +132,19 @@ void saliency_free(saliency_source *source) {
 static void carry_to_input(const saliency_source *source, const float *on_surface, float *out) {
     for (uint32_t v = 0; v < source->input->vertex_count; v++) {
         surface_point at = source->anchors[v];
-        out[v] = at.face == NO_INDEX ? 0 : fminf(fmaxf(blend_value(&source->surface.finest, on_surface, at), 0), 1);
+        out[v] =
+            at.face == NO_INDEX ? 0 : fminf(fmaxf(blend_value(&source->rated.surface.finest, on_surface, at), 0), 1);
     }
 }
 
 static void map_walk(const saliency_source *source, const camera *view, float *out) {
-    vec3 eye = view ? placement_to_model(&source->frame, view->eye) : (vec3){0};
+    vec3 eye = view ? placement_to_model(&source->rated.frame, view->eye) : (vec3){0};
     walk_maps *maps = walk_maps_create(source->walker);
     must_fit(maps);
     walk_run(source->walker, view ? &eye : NULL, maps);
-    float *on_surface = allocate(source->surface.finest.vertex_count, sizeof *on_surface);
-    must_fit(walk_vertex_saliency(source->walker, maps, &source->surface, (unsigned)source->options.level, on_surface));
+    float *on_surface = allocate(source->rated.surface.finest.vertex_count, sizeof *on_surface);
+    must_fit(walk_vertex_saliency(source->walker, maps, &source->rated.surface, (unsigned)source->options.level,
+                                  on_surface));
     carry_to_input(source, on_surface, out);
     free(on_surface);
     free(maps);
