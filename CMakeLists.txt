@@ -12,6 +12,7 @@ include(cmake/PublicLibrary.cmake)
 include(cmake/Dependencies.cmake)
 
 if(SALMESH_TOOLS)
+  enable_language(CXX) # for the one file that calls libdraco
   add_subdirectory(common)
   add_subdirectory(proto)
   add_subdirectory(server)

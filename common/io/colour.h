@@ -16,6 +16,11 @@ static inline rgb rgb_from_range(const double channels[3], double full) {
                  byte_from_unit(channels[2] / full)};
 }
 
+/* By more than an overshoot. */
+static inline bool exceeds_unit_range(const double channels[3]) {
+    return channels[0] >= 2 || channels[1] >= 2 || channels[2] >= 2;
+}
+
 static inline rgb rgb_from_linear(const double light[3]) {
     double encoded[3];
     for (int k = 0; k < 3; k++)

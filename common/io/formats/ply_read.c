@@ -116,7 +116,7 @@ static rgb row_colour(const ply_reader *r, batch *b) {
     const double *colour = &b->scalars[PLY_RED];
     /* Many writers leave alpha at 0 for opaque. */
     b->transparent |= b->scalars[PLY_ALPHA] > 0 && b->scalars[PLY_ALPHA] < r->colour_range;
-    b->has_byte_colours |= colour[0] >= 2 || colour[1] >= 2 || colour[2] >= 2;
+    b->has_byte_colours |= exceeds_unit_range(colour);
     return rgb_from_range(colour, r->colour_range);
 }
 
@@ -205,6 +205,7 @@ static bool join_batches(ply_reader *r) {
         valid &= !b->failed;
         r->d->report.has_transparency |= b->transparent;
         face_list_append(&r->d->faces, &b->faces);
+        face_list_free(&b->faces);
     }
     return valid;
 }
@@ -236,6 +237,12 @@ static bool read_element(ply_reader *r, text *data) {
     return join_batches(r);
 }
 
+static void map_vertex_uvs(face_list *faces, const uv *uvs) {
+    must_fit(ARRAY_EXTEND(&faces->uvs, faces->triangles.count));
+    for (size_t f = 0; f < faces->triangles.count; f++)
+        for (int k = 0; k < 3; k++) faces->uvs.items[f].corners[k] = uvs[faces->triangles.items[f].corners[k]];
+}
+
 static bool read_body(ply_reader *r) {
     draft *d = r->d;
     text data = r->header.body;
@@ -243,16 +250,17 @@ static bool read_body(ply_reader *r) {
         r->element = &r->header.elements.items[e];
         if (!read_element(r, &data)) return false;
     }
-    if (r->header.encoding == PLY_ASCII && text_find_word(&data) && text_real(&data, &(double){0}))
-        return fail_on_line(d->why, d->bytes.next, data,
-                            "there are more rows than the header declares. Export it again.");
-    if (r->vertex_uvs && !d->faces.uvs.count) face_list_set_vertex_uvs(&d->faces, 0, r->vertex_uvs, 0);
+    if (r->header.encoding == PLY_ASCII && !draft_check_no_more_rows(d, data)) return false;
+    if (r->vertex_uvs && !d->faces.uvs.count && d->faces.triangles.count) map_vertex_uvs(&d->faces, r->vertex_uvs);
+    /* Writers mean these as finer and coarser forms of one colour, not as tints of each other. */
+    if (d->faces.uvs.count) d->colours.count = 0;
+    if (d->faces.uvs.count || d->colours.count) d->faces.colours.count = 0;
     return true;
 }
 
 bool ply_read(draft *d) {
     ply_reader r = {.d = d};
-    bool valid = ply_header_parse(&r.header, d) && read_body(&r);
+    bool valid = draft_decode_text(d) && ply_header_parse(&r.header, d) && read_body(&r);
     ply_header_free(&r.header);
     free(r.batches.items);
     free(r.vertex_uvs);

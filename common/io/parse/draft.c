@@ -1,5 +1,6 @@
 #include "common/io/parse/draft.h"
 
+#include <iconv.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@ void draft_free(draft *d) {
         free(d->textures.items[t].file.items);
         free(d->textures.items[t].decoded.pixels);
     }
+    free(d->recoded.items);
     free(d->textures.items);
     free(d->materials.items);
     free(d->positions.items);
@@ -17,9 +19,29 @@ void draft_free(draft *d) {
     face_list_free(&d->faces);
 }
 
+bool draft_decode_text(draft *d) {
+    size_t size = bytes_left(&d->bytes), room = 2 * size;
+    if (size >= 3 && !memcmp(d->bytes.next, "\xEF\xBB\xBF", 3)) d->bytes.next += 3;
+    if (size < 2 || (memcmp(d->bytes.next, "\xFF\xFE", 2) && memcmp(d->bytes.next, "\xFE\xFF", 2))) return true;
+    d->recoded.items = allocate(room + 1, 1);
+    char *in = (char *)d->bytes.next, *out = (char *)d->recoded.items;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool opened = (intptr_t)converter != -1,
+         converted = opened && iconv(converter, &in, &size, &out, &room) != SIZE_MAX;
+    if (opened) iconv_close(converter);
+    d->bytes.next = d->recoded.items;
+    d->bytes.end = (uint8_t *)out;
+    return converted || FAIL(d->why, "cannot decode the text as UTF-16. Save it as UTF-8.");
+}
+
 bool draft_check_limit(const draft *d, double count, const char *things) {
     return count <= d->options.limit ||
            FAIL(d->why, "%.0f %s are past the limit of %u. Split the model.", count, things, d->options.limit);
+}
+
+bool draft_check_no_more_rows(const draft *d, text rest) {
+    return !text_find_word(&rest) || !text_real(&rest, &(double){0}) ||
+           fail_on_line(d->why, d->bytes.next, rest, "there are more rows than the header declares. Export it again.");
 }
 
 uint32_t draft_name_texture(draft *d, text name) {

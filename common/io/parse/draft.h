@@ -10,6 +10,8 @@ typedef struct {
     double at[3];
 } position;
 
+typedef ARRAY(position) position_array;
+
 typedef struct {
     char *name;
     byte_buffer file; /* PNG or JPEG; if empty, `name` is loaded once a face turns out to need it */
@@ -19,11 +21,12 @@ typedef struct {
 typedef struct {
     const char *path;
     byte_reader bytes;    /* with a NUL after the last */
+    byte_buffer recoded;  /* holds `bytes` if the file was UTF-16 */
     read_options options; /* with every default filled in */
     read_report report;
     failure *why;
 
-    ARRAY(position) positions;
+    position_array positions;
     colour_array colours; /* may stop short of the positions */
     face_list faces;      /* the reader checks each vertex index */
     ARRAY(material) materials;
@@ -34,12 +37,18 @@ typedef struct {
 bool draft_finish(draft *d, mesh *out);
 void draft_free(draft *d);
 
+/* Makes `bytes` UTF-8 without a byte-order mark. */
+bool draft_decode_text(draft *d);
+
 static inline text draft_text(const draft *d) {
     return (text){(const char *)d->bytes.next, (const char *)d->bytes.end};
 }
 
 /* Refuses a count of `things` that is past the limit. */
 bool draft_check_limit(const draft *d, double count, const char *things);
+
+/* Refuses numbers that follow the last declared row. */
+bool draft_check_no_more_rows(const draft *d, text rest);
 
 /* Adds a texture that is a file of this name, and returns its index. */
 uint32_t draft_name_texture(draft *d, text name);

@@ -61,22 +61,14 @@ void face_list_set_material(face_list *list, size_t first, size_t end, uint32_t 
     for (size_t i = first; i < end; i++) list->materials.items[i] = material_index;
 }
 
-void face_list_set_vertex_uvs(face_list *list, size_t first, const uv *uvs, uint32_t first_vertex) {
-    must_fit(ARRAY_EXTEND(&list->uvs, list->triangles.count));
-    for (size_t i = first; i < list->triangles.count; i++)
-        for (int k = 0; k < 3; k++)
-            list->uvs.items[i].corners[k] = uvs[list->triangles.items[i].corners[k] - first_vertex];
-}
-
-void face_list_append(face_list *list, face_list *tail) {
+void face_list_append(face_list *list, const face_list *tail) {
     size_t first = list->triangles.count, first_fan = list->fans.count;
-    for (size_t i = 0; i < tail->fans.count; i++) tail->fans.items[i].first_triangle += (uint32_t)first;
     PLACE(&list->triangles, first, (triangle){0}, &tail->triangles);
     PLACE(&list->uvs, first, (triangle_uvs){0}, &tail->uvs);
     PLACE(&list->colours, first, WHITE, &tail->colours);
     PLACE(&list->materials, first, NO_INDEX, &tail->materials);
     PLACE(&list->fans, first_fan, (fan){0}, &tail->fans);
-    face_list_free(tail);
+    for (size_t i = first_fan; i < list->fans.count; i++) list->fans.items[i].first_triangle += (uint32_t)first;
 }
 
 void face_list_complete(face_list *list) {
@@ -84,4 +76,19 @@ void face_list_complete(face_list *list) {
     if (list->uvs.count) must_fit(ARRAY_EXTEND(&list->uvs, count));
     if (list->colours.count) colours_extend(&list->colours, count);
     if (list->materials.count) FILL(&list->materials, count, NO_INDEX);
+}
+
+written_colour colour_as_written(const double channels[3]) {
+    return (written_colour){rgb_from_range(channels, 1), rgb_from_range(channels, UINT8_MAX), true,
+                            exceeds_unit_range(channels)};
+}
+
+void colours_settle(colour_array *colours, const written_colour *written, size_t count) {
+    bool needs_bytes = false;
+    for (size_t i = 0; i < count; i++) needs_bytes |= written[i].needs_bytes;
+    for (size_t i = 0; i < count; i++) {
+        if (!written[i].is_given) continue;
+        colours_extend(colours, i + 1);
+        colours->items[i] = needs_bytes ? written[i].as_byte : written[i].as_unit;
+    }
 }

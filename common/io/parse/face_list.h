@@ -44,14 +44,19 @@ void face_list_add_strip(face_list *list, const uint32_t *corners, size_t count)
 void face_list_set_colour(face_list *list, size_t first, size_t end, rgb colour);
 void face_list_set_material(face_list *list, size_t first, size_t end, uint32_t material_index);
 
-/* Gives the triangles from `first` on their vertices' coordinates; `uvs[0]` is that of vertex `first_vertex`. */
-void face_list_set_vertex_uvs(face_list *list, size_t first, const uv *uvs, uint32_t first_vertex);
-
-/* Moves the faces of `tail` to the end of `list`, and frees it. */
-void face_list_append(face_list *list, face_list *tail);
+void face_list_append(face_list *list, const face_list *tail);
 
 /* Lengthens each attribute that any triangle has to all of them. */
 void face_list_complete(face_list *list);
 
 /* Lengthens the array to at least `count` with white. */
 void colours_extend(colour_array *colours, size_t count);
+
+/* Text formats write colours from 0 to 1 or from 0 to 255, and only the whole file tells which. Zeroed, it is none. */
+typedef struct {
+    rgb as_unit, as_byte;
+    bool is_given, needs_bytes;
+} written_colour;
+
+written_colour colour_as_written(const double channels[3]);
+void colours_settle(colour_array *colours, const written_colour *written, size_t count);

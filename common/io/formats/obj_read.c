@@ -1,0 +1,268 @@
+/* Reads Wavefront OBJ. Threads share out chunks of the text three times: to count the vertices, so that each chunk
+ * knows its first; to parse the vertices; and to parse the faces. */
+#include "common/io/colour.h"
+#include "common/io/formats/formats.h"
+#include "common/io/formats/mtl.h"
+#include "common/system/parallel.h"
+
+#include <string.h>
+
+/* Small enough to share out evenly, large enough that a chunk's own arrays cost little. */
+enum { CHUNK_BYTES = 1 << 20 };
+
+typedef enum { OBJ_VERTEX, OBJ_UV, OBJ_FACE, OBJ_USE_MATERIAL, OBJ_LIBRARY, OBJ_OTHER } statement;
+
+typedef struct {
+    size_t first_triangle;
+    text name;
+} material_change;
+
+typedef struct {
+    text lines;
+    size_t counts[OBJ_OTHER + 1]; /* of each statement in the chunk */
+    size_t first_vertex, first_uv;
+    ARRAY(text) libraries;
+    ARRAY(material_change) changes;
+    face_list faces;
+    bool failed;
+    failure why;
+} chunk;
+
+typedef struct {
+    draft *d;
+    ARRAY(chunk) chunks;
+    material_library library;
+    written_colour *colours;
+    uv *uvs; /* NULL if no texture needs them; v runs upward */
+    size_t uv_count;
+} obj_reader;
+
+static statement read_keyword(text *line) {
+    const char *c = line->next;
+    char first = (char)(c[0] | ' ');
+    if ((first == 'v' || first == 'f') && ends_word(c[1])) {
+        line->next++;
+        return first == 'v' ? OBJ_VERTEX : OBJ_FACE;
+    }
+    if (first == 'v') return text_take(line, "vt") ? OBJ_UV : OBJ_OTHER;
+    return text_take(line, "usemtl") ? OBJ_USE_MATERIAL : text_take(line, "mtllib") ? OBJ_LIBRARY : OBJ_OTHER;
+}
+
+static const char *find_chunk_end(text rest) {
+    if (text_length(rest) <= CHUNK_BYTES) return rest.end;
+    for (rest.next += CHUNK_BYTES; rest.next < rest.end;) {
+        text_skip_line(&rest);
+        bool is_continued = rest.next[-2] == '\\' || (rest.next[-2] == '\r' && rest.next[-3] == '\\');
+        if (!is_continued) break;
+    }
+    return rest.next;
+}
+
+static void count_statements(void *context, size_t index, size_t end) {
+    (void)end;
+    chunk *c = &((obj_reader *)context)->chunks.items[index];
+    for (text line = c->lines; text_find_word(&line); text_skip_line(&line)) {
+        statement kind = read_keyword(&line);
+        c->counts[kind]++;
+        if (kind == OBJ_LIBRARY) must_fit(ARRAY_PUSH(&c->libraries, text_rest_of_line(&line)));
+    }
+}
+
+static bool parse_vertex(const obj_reader *r, chunk *c, text *line, size_t vertex) {
+    double values[6];
+    size_t count = text_reals(line, values, COUNT_OF(values));
+    if (count < 3 || (count < COUNT_OF(values) && text_has_more(line)))
+        return fail_expecting(&c->why, r->d->bytes.next, *line, "a number");
+    r->d->positions.items[vertex] = (position){{values[0], values[1], values[2]}};
+    if (count == COUNT_OF(values)) r->colours[vertex] = colour_as_written(values + 3);
+    return true;
+}
+
+static bool parse_uv(const obj_reader *r, chunk *c, text *line, size_t index) {
+    double values[2] = {0, 0};
+    if (text_reals(line, values, 2) < 2 && text_has_more(line))
+        return fail_expecting(&c->why, r->d->bytes.next, *line, "a number");
+    r->uvs[index] = (uv){(float)values[0], (float)values[1]};
+    return true;
+}
+
+static void parse_vertices(void *context, size_t index, size_t end) {
+    (void)end;
+    const obj_reader *r = context;
+    chunk *c = &r->chunks.items[index];
+    if (!c->counts[OBJ_VERTEX] && !(c->counts[OBJ_UV] && r->uvs)) return;
+    size_t vertex = c->first_vertex, next_uv = c->first_uv;
+    for (text line = c->lines; !c->failed && text_find_word(&line); text_skip_line(&line)) {
+        statement kind = read_keyword(&line);
+        if (kind == OBJ_VERTEX) c->failed = !parse_vertex(r, c, &line, vertex++);
+        if (kind == OBJ_UV && r->uvs) c->failed = !parse_uv(r, c, &line, next_uv++);
+    }
+}
+
+typedef struct {
+    size_t vertices_before, uvs_before; /* negative indices count back from these */
+    index_array corners;
+    uv_array uvs;
+} face_parser;
+
+/* SIZE_MAX or another huge number if it falls before the first. */
+static size_t resolve_index(int64_t written, size_t before) {
+    return written < 0 ? before + (size_t)written : (size_t)written - 1;
+}
+
+/* v, v/vt, v//vn or v/vt/vn. */
+static bool parse_corner(const obj_reader *r, chunk *c, face_parser *p, text *line) {
+    const draft *d = r->d;
+    text start = *line;
+    int64_t written[3] = {0, 0, 0};
+    bool valid = text_digits(line, &written[0]);
+    for (int k = 1; k < 3 && *line->next == '/'; k++) {
+        line->next++;
+        text_digits(line, &written[k]);
+    }
+    if (!valid || !ends_word(*line->next)) return fail_expecting(&c->why, d->bytes.next, start, "a vertex's index");
+    size_t vertex = resolve_index(written[0], p->vertices_before), mapping = resolve_index(written[1], p->uvs_before);
+    if (vertex >= d->positions.count)
+        return fail_vertex_index(&c->why, "the face on line", text_line_number(draft_text(d).next, start.next),
+                                 (double)written[0], d->positions.count);
+    must_fit(ARRAY_PUSH(&p->corners, (uint32_t)vertex));
+    if (!r->uvs || !written[1]) return true;
+    if (mapping >= r->uv_count)
+        return fail_on_line(&c->why, d->bytes.next, start,
+                            "the face uses texture coordinate %.0f, but the file has %zu. Export it again.",
+                            (double)written[1], r->uv_count);
+    must_fit(ARRAY_PUSH(&p->uvs, r->uvs[mapping]));
+    return true;
+}
+
+static bool parse_face(const obj_reader *r, chunk *c, face_parser *p, text *line) {
+    p->corners.count = p->uvs.count = 0;
+    while (text_has_more(line))
+        if (!parse_corner(r, c, p, line)) return false;
+    /* Some exporters write edges as faces, but one at the very end is a cut-off file. */
+    if (p->corners.count < 3 && !*line->next)
+        return fail_expecting(&c->why, r->d->bytes.next, *line, "a vertex's index");
+    face_list_add_polygon(&c->faces, p->corners.items, p->uvs.count == p->corners.count ? p->uvs.items : NULL,
+                          p->corners.count);
+    return true;
+}
+
+static void parse_faces(void *context, size_t index, size_t end) {
+    (void)end;
+    const obj_reader *r = context;
+    chunk *c = &r->chunks.items[index];
+    if (!c->counts[OBJ_FACE] && !c->counts[OBJ_USE_MATERIAL]) return;
+    face_parser p = {.vertices_before = c->first_vertex, .uvs_before = c->first_uv};
+    must_fit(ARRAY_RESERVE(&c->faces.triangles, c->counts[OBJ_FACE]));
+    for (text line = c->lines; !c->failed && text_find_word(&line); text_skip_line(&line)) {
+        statement kind = read_keyword(&line);
+        p.vertices_before += kind == OBJ_VERTEX;
+        p.uvs_before += kind == OBJ_UV;
+        if (kind == OBJ_FACE) c->failed = !parse_face(r, c, &p, &line);
+        if (kind == OBJ_USE_MATERIAL)
+            must_fit(ARRAY_PUSH(&c->changes, (material_change){c->faces.triangles.count, text_rest_of_line(&line)}));
+    }
+    free(p.corners.items);
+    free(p.uvs.items);
+}
+
+static bool load_libraries(obj_reader *r) {
+    text previous = {"", ""};
+    for (size_t i = 0; i < r->chunks.count && !r->d->options.without_colour; i++) {
+        for (size_t k = 0; k < r->chunks.items[i].libraries.count; k++) {
+            text names = r->chunks.items[i].libraries.items[k];
+            size_t length = text_length(names);
+            bool is_repeat = length == text_length(previous) && !memcmp(names.next, previous.next, length);
+            if (length && !is_repeat && !mtl_load(&r->library, r->d, names)) return false;
+            previous = names;
+        }
+    }
+    mtl_sort(&r->library);
+    return true;
+}
+
+static bool allocate_vertices(obj_reader *r) {
+    size_t count = 0;
+    for (chunk *c = r->chunks.items; c < r->chunks.items + r->chunks.count; c++) {
+        c->first_vertex = count;
+        c->first_uv = r->uv_count;
+        count += c->counts[OBJ_VERTEX];
+        r->uv_count += c->counts[OBJ_UV];
+    }
+    if (!draft_check_limit(r->d, (double)count, "vertices")) return false;
+    must_fit(ARRAY_RESERVE(&r->d->positions, count));
+    r->d->positions.count = count;
+    r->colours = allocate(count, sizeof *r->colours);
+    if (r->uv_count && r->d->textures.count) r->uvs = allocate(r->uv_count, sizeof *r->uvs);
+    return true;
+}
+
+static bool parse_chunks(obj_reader *r, parallel_body *parse) {
+    parallel_for(r->chunks.count, 1, parse, r);
+    for (size_t i = 0; i < r->chunks.count; i++)
+        if (r->chunks.items[i].failed) return FAIL(r->d->why, "%s", r->chunks.items[i].why.message);
+    return true;
+}
+
+static void apply_material(face_list *faces, size_t first, size_t end, const named_material *m) {
+    if (!m) return;
+    face_list_set_material(faces, first, end, m->index);
+    for (size_t f = first; f < end && f < faces->uvs.count; f++)
+        for (uv *at = faces->uvs.items[f].corners, *last = at + 2; at <= last; at++)
+            *at = (uv){m->offset.u + m->scale.u * at->u, 1 - (m->offset.v + m->scale.v * at->v)};
+}
+
+static void join_chunks(obj_reader *r) {
+    /* A file with one material often does not trouble to name it, or names it otherwise. */
+    const named_material *fallback = r->library.count == 1 ? r->library.items : NULL, *current = fallback;
+    for (chunk *c = r->chunks.items; c < r->chunks.items + r->chunks.count; c++) {
+        size_t first = 0;
+        for (size_t i = 0; i < c->changes.count; i++) {
+            apply_material(&c->faces, first, c->changes.items[i].first_triangle, current);
+            first = c->changes.items[i].first_triangle;
+            current = mtl_find(&r->library, c->changes.items[i].name);
+            if (!current) current = fallback;
+        }
+        apply_material(&c->faces, first, c->faces.triangles.count, current);
+        face_list_append(&r->d->faces, &c->faces);
+        face_list_free(&c->faces);
+    }
+}
+
+/* Vertex colours take the place of Kd. */
+static void settle_colours(const obj_reader *r) {
+    draft *d = r->d;
+    colours_settle(&d->colours, r->colours, d->positions.count);
+    for (size_t i = 0; d->colours.count && i < d->materials.count; i++) d->materials.items[i].colour = WHITE;
+}
+
+static void free_reader(obj_reader *r) {
+    for (size_t i = 0; i < r->chunks.count; i++) {
+        free(r->chunks.items[i].libraries.items);
+        free(r->chunks.items[i].changes.items);
+        face_list_free(&r->chunks.items[i].faces);
+    }
+    free(r->chunks.items);
+    free(r->colours);
+    free(r->uvs);
+    mtl_free(&r->library);
+}
+
+bool obj_read(draft *d) {
+    if (!draft_decode_text(d)) return false;
+    obj_reader r = {.d = d};
+    text rest = draft_text(d);
+    do {
+        const char *end = find_chunk_end(rest);
+        must_fit(ARRAY_PUSH(&r.chunks, (chunk){.lines = {rest.next, end}}));
+        rest.next = end;
+    } while (rest.next < rest.end);
+    bool valid = parse_chunks(&r, count_statements) && load_libraries(&r) && allocate_vertices(&r) &&
+                 parse_chunks(&r, parse_vertices) && parse_chunks(&r, parse_faces);
+    if (valid) {
+        join_chunks(&r);
+        settle_colours(&r);
+    }
+    free_reader(&r);
+    return valid;
+}

@@ -1,0 +1,80 @@
+/* Reads STL. A binary file may begin with "solid" too, so its size and its zero bytes tell it from text. */
+#include "common/io/colour.h"
+#include "common/io/formats/formats.h"
+#include "common/io/parse/scalar.h"
+
+enum { TITLE_SIZE = 80, HEADER_SIZE = 84, NORMAL_SIZE = 12, ATTRIBUTE_OFFSET = 48, FACET_SIZE = 50 };
+
+static size_t declared_facets(const draft *d) {
+    return (size_t)scalar_load(d->bytes.next + TITLE_SIZE, SCALAR_UINT32, false);
+}
+
+/* Materialise's software says COLOR= in the title and clears the top bit for a colour; others set it. */
+static void read_facet_colour(draft *d, const uint8_t *facet, bool is_materialise) {
+    unsigned bits = (unsigned)scalar_load(facet + ATTRIBUTE_OFFSET, SCALAR_UINT16, false);
+    if ((bits >> 15) == is_materialise) return;
+    double low = bits & 31, middle = bits >> 5 & 31, high = bits >> 10 & 31;
+    rgb colour = rgb_from_range((double[]){is_materialise ? low : high, middle, is_materialise ? high : low}, 31);
+    face_list_set_colour(&d->faces, d->faces.triangles.count - 1, d->faces.triangles.count, colour);
+}
+
+static bool read_binary(draft *d) {
+    size_t size = bytes_left(&d->bytes);
+    if (size < HEADER_SIZE) return FAIL(d->why, "the file ends inside its header. Copy or export it again.");
+    size_t count = declared_facets(d), held = (size - HEADER_SIZE) / FACET_SIZE;
+    if (count > held) return fail_cut_short(d->why, "triangles", count, held);
+    /* A writer that cannot seek back leaves the count at 0. */
+    if (!count && (size - HEADER_SIZE) % FACET_SIZE == 0) count = held;
+    if (!draft_check_limit(d, 3 * (double)count, "vertices")) return false;
+    must_fit(ARRAY_RESERVE(&d->positions, 3 * count) && ARRAY_RESERVE(&d->faces.triangles, count));
+    bool is_materialise = memmem(d->bytes.next, TITLE_SIZE, "COLOR=", 6);
+    for (uint32_t f = 0; f < count; f++) {
+        const uint8_t *facet = d->bytes.next + HEADER_SIZE + (size_t)f * FACET_SIZE;
+        for (size_t i = 0; i < 9; i++)
+            d->positions.items[3 * f + i / 3].at[i % 3] = scalar_load(facet + NORMAL_SIZE + 4 * i, SCALAR_FLOAT, false);
+        d->faces.triangles.items[d->faces.triangles.count++] = (triangle){{3 * f, 3 * f + 1, 3 * f + 2}};
+        read_facet_colour(d, facet, is_materialise);
+    }
+    d->positions.count = 3 * count;
+    return true;
+}
+
+static bool read_vertex(draft *d, text *data, index_array *corners) {
+    position p;
+    if (text_reals(data, p.at, 3) < 3) return fail_expecting(d->why, d->bytes.next, *data, "a number");
+    must_fit(ARRAY_PUSH(corners, (uint32_t)d->positions.count) && ARRAY_PUSH(&d->positions, p));
+    return true;
+}
+
+static bool read_facets(draft *d, index_array *corners) {
+    text data = draft_text(d);
+    bool in_facet = false;
+    while (text_find_word(&data)) {
+        text word = text_word(&data);
+        if (text_is(word, "vertex")) {
+            if (!read_vertex(d, &data, corners)) return false;
+        } else if (text_is(word, "endloop") || text_is(word, "endfacet")) {
+            face_list_add_polygon(&d->faces, corners->items, NULL, corners->count);
+            corners->count = 0;
+            in_facet = false;
+        } else if (text_is(word, "facet")) {
+            in_facet = true;
+        } else if (text_is(word, "solid") || text_is(word, "endsolid")) {
+            text_skip_line(&data);
+        }
+    }
+    return (!in_facet && !corners->count) || fail_expecting(d->why, d->bytes.next, data, "the rest of a facet");
+}
+
+bool stl_read(draft *d) {
+    size_t size = bytes_left(&d->bytes);
+    if (size >= HEADER_SIZE && size - HEADER_SIZE == declared_facets(d) * FACET_SIZE) return read_binary(d);
+    if (!draft_decode_text(d)) return false;
+    size = bytes_left(&d->bytes);
+    if (memchr(d->bytes.next, 0, size < HEADER_SIZE + FACET_SIZE ? size : HEADER_SIZE + FACET_SIZE))
+        return read_binary(d);
+    index_array corners = {0};
+    bool valid = read_facets(d, &corners);
+    free(corners.items);
+    return valid;
+}

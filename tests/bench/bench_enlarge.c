@@ -1,0 +1,107 @@
+/* Makes a large input: subdivides a scan smoothly, and adds relief at the scale of each new level.
+ * Usage: bench_enlarge INPUT LEVELS OUTPUT */
+#include "common/base/random.h"
+#include "common/io/read.h"
+#include "common/io/write.h"
+#include "common/system/memory.h"
+#include "server/repair/repair.h"
+
+#include <string.h>
+
+/* Both are in mean edge lengths of the new level. */
+static const float RELIEF_CELL = 4, RELIEF_HEIGHT = 0.4f;
+
+static vec3 *vertex_normals(const mesh *m) {
+    vec3 *normals = allocate(m->vertex_count, sizeof *normals);
+    for (uint32_t f = 0; f < m->face_count; f++)
+        for (int k = 0; k < 3; k++) normals[m->faces[f][k]] = vec3_add(normals[m->faces[f][k]], mesh_area_normal(m, f));
+    for (uint32_t v = 0; v < m->vertex_count; v++) normals[v] = vec3_unit(normals[v]);
+    return normals;
+}
+
+/* The middle of the cubic that meets both ends' tangent planes. */
+static vec3 curved_midpoint(const vec3 *positions, const vec3 *normals, uint32_t a, uint32_t b) {
+    vec3 edge = vec3_sub(positions[b], positions[a]), middle = vec3_lerp(positions[a], positions[b], 0.5f);
+    middle = vec3_add_scaled(middle, normals[a], -vec3_dot(edge, normals[a]) / 8);
+    return vec3_add_scaled(middle, normals[b], vec3_dot(edge, normals[b]) / 8);
+}
+
+static mesh subdivide(const manifold *m) {
+    vec3 *normals = vertex_normals(&(mesh){
+        .vertex_count = m->vertex_count, .face_count = m->face_count, .positions = m->positions, .faces = m->faces});
+    uint32_t *middles = allocate(m->face_count, 3 * sizeof *middles);
+    mesh fine = {.vertex_count = m->vertex_count, .face_count = 4 * m->face_count};
+    fine.positions = allocate(m->vertex_count + 3 * (size_t)m->face_count, sizeof *fine.positions);
+    fine.faces = allocate(fine.face_count, sizeof *fine.faces);
+    memcpy(fine.positions, m->positions, m->vertex_count * sizeof *m->positions);
+    for (uint32_t h = 0; h < 3 * m->face_count; h++) {
+        middles[h] = m->opposite[h] < h ? middles[m->opposite[h]] : fine.vertex_count++;
+        fine.positions[middles[h]] = curved_midpoint(m->positions, normals, half_edge_tail(m, h), half_edge_head(m, h));
+    }
+    for (uint32_t h = 0; h < 3 * m->face_count; h++) {
+        uint32_t corner[3] = {half_edge_tail(m, h), middles[h], middles[half_edge_previous(h)]};
+        memcpy(fine.faces[h / 3 * 4 + h % 3], corner, sizeof corner);
+        fine.faces[h / 3 * 4 + 3][h % 3] = middles[h];
+    }
+    free(middles);
+    free(normals);
+    return fine;
+}
+
+/* Smooth value noise from -0.5 to 0.5, on the unit lattice. */
+static float noise(vec3 p) {
+    float sum = 0;
+    for (int corner = 0; corner < 8; corner++) {
+        uint64_t state = 0;
+        float weight = 1;
+        for (int axis = 0; axis < 3; axis++) {
+            float at = vec3_component(p, axis), cell = floorf(at) + (float)(corner >> axis & 1);
+            float nearness = 1 - fabsf(at - cell);
+            weight *= nearness * nearness * (3 - 2 * nearness);
+            state = state * 1000003 + (uint64_t)(int64_t)cell;
+        }
+        sum += weight * (float)(random_unit(&state) - 0.5);
+    }
+    return sum;
+}
+
+static void add_relief(mesh *m) {
+    double total = 0;
+    for (uint32_t f = 0; f < m->face_count; f++)
+        total += vec3_distance(m->positions[m->faces[f][0]], m->positions[m->faces[f][1]]);
+    float edge = (float)(total / m->face_count);
+    vec3 *normals = vertex_normals(m);
+    for (uint32_t v = 0; v < m->vertex_count; v++) {
+        float height = RELIEF_HEIGHT * edge * noise(vec3_scale(m->positions[v], 1 / (RELIEF_CELL * edge)));
+        m->positions[v] = vec3_add_scaled(m->positions[v], normals[v], height);
+    }
+    free(normals);
+}
+
+static bool enlarge(mesh *m, long levels, failure *why) {
+    placement unmoved = {.origin = {m->origin[0], m->origin[1], m->origin[2]}, .scale = 1};
+    for (; levels > 0; levels--) {
+        manifold coarse;
+        if (m->face_count > READ_DEFAULT_LIMIT / 4) return FAIL(why, "the result would be too large to read");
+        if (!repair_mesh(m, &unmoved, &coarse, why)) return false;
+        mesh_free(m);
+        *m = subdivide(&coarse);
+        memcpy(m->origin, unmoved.origin, sizeof m->origin);
+        manifold_free(&coarse);
+        add_relief(m);
+    }
+    return true;
+}
+
+int main(int argc, char **argv) {
+    mesh m = {0};
+    failure why = {"usage: bench_enlarge INPUT LEVELS OUTPUT"};
+    bool done = argc == 4 && mesh_read(argv[1], &(read_options){.without_colour = true}, &m, NULL, &why) &&
+                enlarge(&m, strtol(argv[2], NULL, 10), &why) && mesh_write(argv[3], &m, &why);
+    if (done)
+        printf("%u faces\n", m.face_count);
+    else
+        fprintf(stderr, "%s\n", why.message);
+    mesh_free(&m);
+    return !done;
+}
