@@ -14,6 +14,7 @@ target_link_libraries(salmesh PRIVATE
   salmesh_saliency
   salmesh_attend
   salmesh_server
+  salmesh_simulator
   salmesh_system
   salmesh_web_assets
   PkgConfig::cjson

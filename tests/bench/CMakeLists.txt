@@ -3,6 +3,7 @@ set(libraries
   salmesh_io
   salmesh_repair
   salmesh_saliency
+  salmesh_simulator
   salmesh_test_support
 )
 

@@ -7,6 +7,7 @@ set(libraries
   salmesh_attend
   salmesh_score
   salmesh_session
+  salmesh_simulator
   salmesh_test_support
 )
 

@@ -1,0 +1,146 @@
+/* bench_prefix MODEL.smsh ORIGINAL: measures prefixes of a model's streams for scripts/bench, with the real server
+ * session and client but no socket. It answers each line of standard input with a line of JSON:
+ *
+ *     cut POLICY VIEW BYTES       the fewest bytes that give the same mesh as BYTES do. VIEW is 0 to 7, or -1 for none
+ *     measure POLICY VIEW BYTES   that mesh's PSNR in the view, or without one its rms
+ *     salient POLICY VIEW BYTES   its squared normal error over the most salient quarter of the view
+ *     finished                    the figures of the finished mesh */
+#include "common/system/memory.h"
+#include "tools/simulator/subject.h"
+#include "tools/simulator/transfer.h"
+
+#include <string.h>
+
+enum { LONGEST_INCREMENT = 1024, SAMPLES_PER_DISTANCE = DISTANCE_SAMPLES / 4, SALIENCY_STEPS = 256 };
+
+static subject studied;
+static failure why;
+static sight expected[STANDARD_VIEWS];
+
+static void require(bool ok) {
+    if (ok) return;
+    fprintf(stderr, "bench_prefix: %s\n", why.message);
+    exit(EXIT_FAILURE);
+}
+
+static void print_cut(transfer *stream, uint64_t bytes) {
+    uint64_t cut = bytes > LONGEST_INCREMENT ? bytes - LONGEST_INCREMENT : 0, held = 0;
+    for (uint64_t next = cut; next <= bytes; next++) {
+        require(transfer_run(stream, INFINITY, next, &why));
+        salmesh_status status = transfer_status(stream);
+        if (status.held_bytes != held) held = status.held_bytes, cut = status.bytes;
+    }
+    printf("{\"bytes\":%llu}\n", (unsigned long long)cut);
+}
+
+/* Turns saliency into weights: 1 for the top quarter of the covered pixels, with those at the threshold sharing. */
+static void keep_top_quarter(float *weights, const sight *a, const sight *b) {
+    size_t pixels = (size_t)a->width * a->height, counts[SALIENCY_STEPS] = {0};
+    double wanted = 0;
+    for (size_t i = 0; i < pixels; i++)
+        if (a->hits[i].face != NO_INDEX) counts[lroundf(weights[i] * (SALIENCY_STEPS - 1))]++, wanted += 0.25;
+    float share[SALIENCY_STEPS] = {0};
+    for (int step = SALIENCY_STEPS - 1; step >= 0 && wanted > 0; wanted -= (double)counts[step--])
+        share[step] = (float)fmin(1, wanted / (double)counts[step]);
+    for (size_t i = 0; i < pixels; i++)
+        if (a->hits[i].face != NO_INDEX || b->hits[i].face != NO_INDEX)
+            weights[i] = share[lroundf(weights[i] * (SALIENCY_STEPS - 1))];
+}
+
+static double normal_error(const surface *placed, const vec3 *normals, unsigned index, bool salient_only) {
+    camera view = reference_standard_view(studied.truth, index);
+    if (!expected[index].hits)
+        expected[index] = sight_render(reference_surface(studied.truth), reference_normals(studied.truth), &view);
+    sight seen = sight_render(placed, normals, &view);
+    if (salient_only && !studied.proxy_of_face) subject_map_saliency(&studied);
+    float *weights = salient_only ? subject_pixel_saliency(&studied, &view, &expected[index], placed, &seen) : NULL;
+    if (weights) keep_top_quarter(weights, &expected[index], &seen);
+    double error = sight_normal_error(&expected[index], &seen, weights);
+    free(weights);
+    sight_free(&seen);
+    return error;
+}
+
+static void print_measure(transfer *stream, uint64_t bytes, int view, bool salient_only) {
+    mesh held = {0};
+    require(transfer_run(stream, INFINITY, bytes, &why));
+    if (transfer_status(stream).triangles) require(transfer_extract(stream, &held, &why));
+    const surface *original = reference_surface(studied.truth);
+    surface placed = surface_create(&held, &original->frame);
+    vec3 *normals = view < 0 ? NULL : render_vertex_normals(&placed);
+    double value = view < 0 ? fmin(1e4, distances_between(original, &placed, SAMPLES_PER_DISTANCE).rms)
+                            : normal_error(&placed, normals, (unsigned)view, salient_only);
+    printf("{\"value\":%.9g}\n", view < 0 || salient_only ? value : normal_psnr(value));
+    free(normals);
+    surface_free(&placed);
+    mesh_free(&held);
+}
+
+static void answer(const char *query, const char *order, int view, uint64_t bytes) {
+    rate_trace rate = trace_fixed(1e9);
+    link_model quick = {.rate = &rate, .round_trip = 1e-3, .queue = INFINITY, .packet = 1 << 16};
+    timed_camera fixed = {0, reference_standard_view(studied.truth, view < 0 ? 0 : (unsigned)view)};
+    camera_track cameras = {.items = &fixed, .count = view >= 0};
+    transfer *stream = transfer_start(&(transfer_settings){studied.source, order, &quick, &quick, &cameras, 0}, &why);
+    require(stream);
+    if (!strcmp(query, "cut"))
+        print_cut(stream, bytes);
+    else
+        print_measure(stream, bytes, view, !strcmp(query, "salient"));
+    transfer_free(stream);
+    free(rate.steps.items);
+}
+
+/* In 1e-4 of the diagonal, over the sides of all faces. */
+static double mean_edge_length(const surface *s) {
+    double sum = 0;
+    for (uint32_t f = 0; f < s->source->face_count; f++)
+        for (int k = 0; k < 3; k++)
+            sum += vec3_distance(s->positions[s->source->faces[f][k]], s->positions[s->source->faces[f][(k + 1) % 3]]);
+    return 1e4 * sum / (3.0 * s->source->face_count);
+}
+
+/* The share of faces that are turned against the mesh round them. */
+static double folded_share(const surface *s, const vec3 *normals) {
+    size_t folded = 0;
+    for (uint32_t f = 0; f < s->source->face_count; f++)
+        folded += vec3_dot(surface_area_normal(s, f),
+                           surface_blend(s->source, normals, (surface_point){f, 1.0f / 3, 1.0f / 3})) < 0;
+    return (double)folded / s->source->face_count;
+}
+
+static void print_finished(void) {
+    mesh finished;
+    require(subject_finished_mesh(&studied, &finished, &why));
+    const surface *original = reference_surface(studied.truth);
+    surface placed = surface_create(&finished, &original->frame);
+    vec3 *normals = render_vertex_normals(&placed);
+    distances apart = distances_between(original, &placed, DISTANCE_SAMPLES);
+    printf("{\"faces\":%u,\"rms\":%.4f,\"hausdorff\":%.2f,\"folded\":%g,\"mean_edge\":%g,\"psnr\":",
+           finished.face_count, apart.rms, apart.hausdorff, folded_share(&placed, normals), mean_edge_length(original));
+    for (unsigned view = 0; view < STANDARD_VIEWS; view++)
+        printf("%c%.4f", view ? ',' : '[', normal_psnr(normal_error(&placed, normals, view, false)));
+    puts("]}");
+    free(normals);
+    surface_free(&placed);
+    mesh_free(&finished);
+}
+
+int main(int argc, char **argv) {
+    require(argc == 3 || FAIL(&why, "expected MODEL.smsh ORIGINAL"));
+    require(subject_load(&studied, argv[1], NULL, &why) && subject_load_original(&studied, argv[2], &why));
+    for (char line[200]; fgets(line, sizeof line, stdin); fflush(stdout)) {
+        char query[16], order[32];
+        int view;
+        unsigned long long bytes;
+        if (!strcmp(line, "finished\n"))
+            print_finished();
+        else if (sscanf(line, "%15s %31s %d %llu", query, order, &view, &bytes) == 4 && view < STANDARD_VIEWS)
+            answer(query, order, view, bytes);
+        else
+            require(FAIL(&why, "cannot answer '%s'", line));
+    }
+    for (int view = 0; view < STANDARD_VIEWS; view++) sight_free(&expected[view]);
+    subject_free(&studied);
+    return EXIT_SUCCESS;
+}

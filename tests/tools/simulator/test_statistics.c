@@ -1,0 +1,70 @@
+#include "tests/support/testing.h"
+#include "tools/simulator/statistics.h"
+
+enum { POINTS = 9 };
+
+/* Gains 3 dB, and halves the rms, for each doubling of the bytes; a sample a second. */
+static sample_array curve(sample points[POINTS], double first_bytes, double first_psnr) {
+    for (int i = 0; i < POINTS; i++) {
+        points[i] = (sample){.seconds = i, .bytes = ldexp(first_bytes, i)};
+        points[i].values[MEASURE_PSNR] = first_psnr + 3 * i;
+        points[i].values[MEASURE_RMS] = ldexp(100, -i);
+        points[i].values[MEASURE_COLOUR_PSNR] = NAN;
+    }
+    return (sample_array){points, POINTS, POINTS};
+}
+
+static void bjontegaard_gives_the_ratio_of_bytes_at_equal_quality(void **state) {
+    (void)state;
+    sample a[POINTS], b[POINTS];
+    sample_array baseline = curve(a, 1000, 20), tested = curve(b, 750, 23);
+    assert_float_equal(bjontegaard_rate(&tested, &baseline, MEASURE_PSNR), -62.5, 1e-4);
+    assert_float_equal(bjontegaard_rate(&tested, &baseline, MEASURE_RMS), -25, 1e-4);
+    assert_true(isnan(bjontegaard_rate(&tested, &baseline, MEASURE_COLOUR_PSNR)));
+    assert_true(isnan(bjontegaard_rate(&(sample_array){0}, &baseline, MEASURE_RMS)));
+    b[4].view_moved = true;
+    assert_true(isnan(bjontegaard_rate(&tested, &baseline, MEASURE_PSNR)));
+    tested = curve(b, 750, 60);
+    assert_true(isnan(bjontegaard_rate(&tested, &baseline, MEASURE_PSNR)));
+}
+
+static void a_quality_is_found_between_samples(void **state) {
+    (void)state;
+    sample points[POINTS];
+    sample_array samples = curve(points, 1000, 20);
+    sample found = first_at_quality(&samples, 24.5, 0, INFINITY);
+    assert_float_equal(found.seconds, 1.5, 1e-6);
+    assert_float_equal(found.bytes, 2000 * sqrt(2), 1e-3);
+    assert_float_equal(first_at_quality(&samples, 10, 0, INFINITY).bytes, 1000, 1e-6);
+    assert_true(isnan(first_at_quality(&samples, 50, 0, INFINITY).seconds));
+    assert_float_equal(mean_over_time(&samples, MEASURE_PSNR), 32, 1e-6);
+}
+
+static void recovery_counts_from_the_end_of_each_turn(void **state) {
+    (void)state;
+    /* A turn that ends at 1 s, a repeated camera, and a jump at 4 s. */
+    timed_camera cameras[] = {{0, {.fov = 1}}, {0.9, {.fov = 2}}, {1, {.fov = 3}}, {2, {.fov = 3}}, {4, {.fov = 4}}};
+    rest_array rests = find_rests(&(camera_track){cameras, COUNT_OF(cameras), 0}, 8);
+    assert_int_equal(rests.count, 2);
+    assert_true(rests.items[0].start == 1 && rests.items[0].end == 4 && rests.items[1].end == 8);
+
+    sample points[POINTS];
+    sample_array samples = curve(points, 1000, 20);
+    quality_figures early = {0}, late = {0};
+    measure_recovery(&early, &samples, &rests, 26);
+    assert_int_equal(early.recoveries, 2);
+    assert_float_equal(early.recovery_seconds, (1 + 0) / 2.0, 1e-6);
+    measure_recovery(&late, &samples, &rests, 38);
+    assert_int_equal(late.recoveries, 1);
+    assert_float_equal(late.recovery_seconds, (3 + 2) / 2.0, 1e-6);
+    free(rests.items);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(bjontegaard_gives_the_ratio_of_bytes_at_equal_quality),
+        cmocka_unit_test(a_quality_is_found_between_samples),
+        cmocka_unit_test(recovery_counts_from_the_end_of_each_turn),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

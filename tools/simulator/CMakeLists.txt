@@ -1,0 +1,1 @@
+salmesh_module(simulator salmesh_camera salmesh_client salmesh_io salmesh_measure salmesh_pack salmesh_session salmesh_text)

@@ -1,0 +1,99 @@
+#include "tools/simulator/statistics.h"
+
+#include "common/system/memory.h"
+
+static const double SHORTEST_REST = 1;
+
+/* Curves flatten at the finished model's quality, where any number of bytes buys nothing. So this much, in decibels,
+ * is left off the top of the range. */
+static const double PLATEAU = 1;
+enum { RATE_STEPS = 200 };
+
+rest_array find_rests(const camera_track *cameras, double seconds) {
+    rest_array rests = {0};
+    for (size_t i = 0, next; i < cameras->count; i = next) {
+        const timed_camera *moved_to = &cameras->items[i];
+        next = i + 1;
+        while (next < cameras->count && camera_equal(&cameras->items[next].view, &moved_to->view)) next++;
+        rest still = {moved_to->seconds, next < cameras->count ? fmin(seconds, cameras->items[next].seconds) : seconds};
+        if (still.start > cameras->items[0].seconds && still.end - still.start >= SHORTEST_REST)
+            must_fit(ARRAY_PUSH(&rests, still));
+    }
+    return rests;
+}
+
+static double log_between(double a, double b, double share) { return a * pow(b / a, share); }
+
+sample first_at_quality(const sample_array *samples, double quality, double start, double end) {
+    const sample *before = NULL;
+    for (size_t i = 0; i < samples->count && samples->items[i].seconds <= end; i++) {
+        sample found = samples->items[i];
+        if (found.seconds < start) continue;
+        if (found.values[MEASURE_PSNR] >= quality) {
+            if (!before) return found;
+            double low = before->values[MEASURE_PSNR], share = (quality - low) / (found.values[MEASURE_PSNR] - low);
+            found.seconds = before->seconds + share * (found.seconds - before->seconds);
+            found.bytes = log_between(before->bytes, found.bytes, share);
+            return found;
+        }
+        before = isnan(found.values[MEASURE_PSNR]) ? NULL : &samples->items[i];
+    }
+    return (sample){.seconds = NAN, .bytes = NAN};
+}
+
+void measure_recovery(quality_figures *out, const sample_array *samples, const rest_array *rests, double quality) {
+    double total = 0;
+    for (size_t i = 0; i < rests->count; i++) {
+        rest still = rests->items[i];
+        /* At the very end of the rest, the next move has begun. */
+        double reached = first_at_quality(samples, quality, still.start, nextafter(still.end, 0)).seconds;
+        out->recoveries += !isnan(reached);
+        total += (isnan(reached) ? still.end : reached) - still.start;
+    }
+    out->recovery_seconds = rests->count ? total / (double)rests->count : NAN;
+}
+
+double mean_over_time(const sample_array *samples, measure kind) {
+    double area = 0, span = 0;
+    for (size_t i = 1; i < samples->count; i++) {
+        const sample *a = &samples->items[i - 1], *b = &samples->items[i];
+        if (isnan(a->values[kind] + b->values[kind])) continue;
+        area += (b->seconds - a->seconds) * (a->values[kind] + b->values[kind]) / 2;
+        span += b->seconds - a->seconds;
+    }
+    return span > 0 ? area / span : NAN;
+}
+
+/* Higher is better. */
+static double in_decibels(const sample *s, measure kind) {
+    return kind >= MEASURE_PSNR ? s->values[kind] : -20 * log10(s->values[kind]);
+}
+
+/* Narrows [low, high] to the qualities that the curve passes through. */
+static bool share_range(const sample_array *curve, measure kind, double *low, double *high) {
+    double best = -INFINITY;
+    for (size_t i = 0; i < curve->count; i++) {
+        if (isnan(curve->items[i].values[kind]) || (kind >= MEASURE_PSNR && curve->items[i].view_moved)) return false;
+        if (!i) *low = fmax(*low, in_decibels(curve->items, kind));
+        best = fmax(best, in_decibels(&curve->items[i], kind));
+    }
+    *high = fmin(*high, best - PLATEAU);
+    return *high > *low;
+}
+
+static double bytes_to_reach(const sample_array *curve, measure kind, double quality) {
+    const sample *at = curve->items + 1;
+    while (in_decibels(at, kind) < quality) at++;
+    double before = in_decibels(at - 1, kind);
+    return log_between(at[-1].bytes, at->bytes, (quality - before) / (in_decibels(at, kind) - before));
+}
+
+double bjontegaard_rate(const sample_array *tested, const sample_array *baseline, measure kind) {
+    double low = -INFINITY, high = INFINITY, sum = 0;
+    if (!share_range(tested, kind, &low, &high) || !share_range(baseline, kind, &low, &high) || isinf(high)) return NAN;
+    for (int step = 0; step < RATE_STEPS; step++) {
+        double quality = low + (high - low) * (step + 0.5) / RATE_STEPS;
+        sum += log(bytes_to_reach(tested, kind, quality) / bytes_to_reach(baseline, kind, quality));
+    }
+    return 100 * expm1(sum / RATE_STEPS);
+}

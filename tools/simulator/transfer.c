@@ -1,0 +1,147 @@
+#include "tools/simulator/transfer.h"
+
+#include "client/core/public_camera.h"
+#include "client/core/public_mesh.h"
+#include "common/system/memory.h"
+#include "server/session/session.h"
+
+enum { WRITE_SIZE = 1 << 16 };
+
+typedef struct {
+    double seconds;
+    uint64_t bytes;
+} arrival;
+
+struct transfer {
+    transfer_settings settings;
+    session *server;
+    salmesh_client *client;
+    link_channel *down, *up;
+    double now;
+    size_t next_camera;
+    byte_reader unread; /* what has reached the client's socket */
+    uint64_t bytes_read;
+    ARRAY(arrival) arrivals;
+    uint8_t outgoing[WRITE_SIZE];
+};
+
+static bool client_failed(const salmesh_error *error, failure *why) { return FAIL(why, "%s", error->message); }
+
+static double next_camera_time(const transfer *t) {
+    const camera_track *cameras = t->settings.cameras;
+    return t->next_camera < cameras->count ? cameras->items[t->next_camera].seconds : INFINITY;
+}
+
+/* The newest camera whose time has come, unless it has been taken. */
+static bool take_camera(transfer *t, salmesh_camera *out) {
+    if (next_camera_time(t) > t->now) return false;
+    while (next_camera_time(t) <= t->now) t->next_camera++;
+    *out = camera_to_public(&t->settings.cameras->items[t->next_camera - 1].view);
+    return true;
+}
+
+transfer *transfer_start(const transfer_settings *settings, failure *why) {
+    transfer *t = allocate(1, sizeof *t);
+    uint64_t seed = settings->seed;
+    t->settings = *settings;
+    t->down = channel_open(settings->down, seed);
+    t->up = channel_open(settings->up, ~seed);
+    t->server = session_create((session_limits){0}, 0);
+    must_fit(t->server);
+
+    salmesh_camera first;
+    salmesh_error error;
+    salmesh_settings wishes = {.model = "model", .policy = settings->policy};
+    wishes.camera = take_camera(t, &first) ? &first : NULL;
+    t->client = salmesh_client_create(&wishes, &error);
+    if (!t->client) {
+        client_failed(&error, why);
+        transfer_free(t);
+        return NULL;
+    }
+    salmesh_client_connect(t->client, 0);
+    return t;
+}
+
+void transfer_free(transfer *t) {
+    if (!t) return;
+    if (t->client) salmesh_client_free(t->client);
+    session_free(t->server);
+    channel_close(t->down);
+    channel_close(t->up);
+    free(t->arrivals.items);
+    free(t);
+}
+
+static bool client_reads(transfer *t, uint64_t byte_limit, failure *why) {
+    if (!bytes_left(&t->unread) || t->bytes_read >= byte_limit) return true;
+    size_t size = (size_t)fmin((double)bytes_left(&t->unread), (double)(byte_limit - t->bytes_read));
+    t->bytes_read += size;
+    salmesh_error error;
+    return salmesh_client_receive(t->client, get_bytes(&t->unread, size), size, t->now, &error) ||
+           client_failed(&error, why);
+}
+
+static bool client_writes(transfer *t, failure *why) {
+    salmesh_camera view;
+    salmesh_error error;
+    if (take_camera(t, &view) && !salmesh_client_set_camera(t->client, &view, &error))
+        return client_failed(&error, why);
+    for (size_t size; (size = salmesh_client_send(t->client, t->outgoing, WRITE_SIZE, t->now));)
+        channel_write(t->up, t->outgoing, size, t->now);
+    return true;
+}
+
+static void server_acts(transfer *t) {
+    byte_reader in = channel_read(t->up, t->now);
+    if (bytes_left(&in)) session_receive(t->server, in.next, bytes_left(&in), t->now);
+    session_attend(t->server, t->settings.source, t->now);
+    for (size_t size; (size = session_send(t->server, t->outgoing, WRITE_SIZE, t->now));)
+        channel_write(t->down, t->outgoing, size, t->now);
+}
+
+static double next_event(const transfer *t) {
+    double on_link = fmin(channel_next_event(t->down), channel_next_event(t->up));
+    double at_client = fmin(next_camera_time(t), transfer_status(t).deadline);
+    return fmax(t->now, fmin(fmin(on_link, at_client), session_deadline(t->server)));
+}
+
+static bool stream_has_ended(const transfer *t) { return transfer_status(t).state == SALMESH_COMPLETE; }
+
+bool transfer_run(transfer *t, double seconds, uint64_t bytes, failure *why) {
+    while (client_reads(t, bytes, why)) {
+        if (t->bytes_read >= bytes) return true;
+        if (!stream_has_ended(t)) {
+            if (!client_writes(t, why)) return false;
+            server_acts(t);
+        }
+        double next = stream_has_ended(t) ? INFINITY : next_event(t);
+        if (next > seconds || isinf(next)) {
+            if (isfinite(seconds)) t->now = fmax(t->now, seconds);
+            return true;
+        }
+        t->now = next;
+        t->unread = channel_read(t->down, t->now);
+        if (bytes_left(&t->unread))
+            must_fit(ARRAY_PUSH(&t->arrivals, (arrival){t->now, t->bytes_read + bytes_left(&t->unread)}));
+    }
+    return false;
+}
+
+double transfer_estimated_rms(transfer *t) { return salmesh_client_estimated_rms(t->client); }
+double transfer_now(const transfer *t) { return t->now; }
+salmesh_status transfer_status(const transfer *t) { return salmesh_client_status(t->client); }
+
+double transfer_time_of_bytes(const transfer *t, double bytes) {
+    for (size_t i = 0; i < t->arrivals.count; i++)
+        if ((double)t->arrivals.items[i].bytes >= bytes) return t->arrivals.items[i].seconds;
+    return NAN;
+}
+
+bool transfer_extract(transfer *t, mesh *out, failure *why) {
+    salmesh_mesh held;
+    salmesh_error error;
+    if (!salmesh_client_extract(t->client, &held, &error)) return client_failed(&error, why);
+    *out = mesh_from_public(&held);
+    return true;
+}

@@ -1,0 +1,38 @@
+/* The real server session and the real client, joined by a simulated link, in virtual time. Time 0 is when the
+ * connection has opened. Computing takes no virtual time. */
+#pragma once
+
+#include "common/camera/camera_file.h"
+#include "common/mesh/mesh.h"
+#include "server/session/offer.h"
+#include "tools/simulator/link.h"
+
+#include <salmesh/client.h>
+
+/* All that it points to must outlive the transfer. */
+typedef struct {
+    offer *source;
+    const char *policy;
+    const link_model *down, *up;
+    const camera_track *cameras; /* may be empty */
+    uint64_t seed;
+} transfer_settings;
+
+typedef struct transfer transfer;
+
+transfer *transfer_start(const transfer_settings *settings, failure *why);
+void transfer_free(transfer *t);
+
+/* Goes on until the time is `seconds` or the client has read `bytes`, whichever comes first. With infinite `seconds`
+ * it also stops when the stream ends. Where it stops changes nothing that happens later. */
+bool transfer_run(transfer *t, double seconds, uint64_t bytes, failure *why);
+
+double transfer_now(const transfer *t);
+salmesh_status transfer_status(const transfer *t);
+double transfer_estimated_rms(transfer *t);
+
+/* When the client had read this many bytes; NAN if it has not. */
+double transfer_time_of_bytes(const transfer *t, double bytes);
+
+/* The client's mesh. Free it with mesh_free. */
+bool transfer_extract(transfer *t, mesh *out, failure *why);
