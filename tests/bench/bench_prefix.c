@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { LONGEST_INCREMENT = 1024, SAMPLES_PER_DISTANCE = DISTANCE_SAMPLES / 4, SALIENCY_STEPS = 256 };
+enum { SAMPLES_PER_DISTANCE = DISTANCE_SAMPLES / 4, SALIENCY_STEPS = 256 };
 
 static subject studied;
 static failure why;
@@ -23,14 +23,59 @@ static void require(bool ok) {
     exit(EXIT_FAILURE);
 }
 
-static void print_cut(transfer *stream, uint64_t bytes) {
-    uint64_t cut = bytes > LONGEST_INCREMENT ? bytes - LONGEST_INCREMENT : 0, held = 0;
-    for (uint64_t next = cut; next <= bytes; next++) {
-        require(transfer_run(stream, INFINITY, next, &why));
-        salmesh_status status = transfer_status(stream);
-        if (status.held_bytes != held) held = status.held_bytes, cut = status.bytes;
+/* The stream that the last query was about. Decoding is most of the work, so both transfers go on from where they are.
+ */
+static struct {
+    char policy[32];
+    int view;
+    timed_camera fixed;
+    camera_track cameras;
+    link_model quick;
+    transfer *scout, *measured;
+    index_array cuts; /* the byte counts at which the scout's mesh changed */
+} current;
+
+static transfer *start_transfer(void) {
+    transfer_settings wiring = {studied.source, current.policy, &current.quick, &current.quick, &current.cameras, 0};
+    transfer *stream = transfer_start(&wiring, &why);
+    require(stream);
+    return stream;
+}
+
+static void choose_stream(const char *order, int view) {
+    if (view == current.view && !strcmp(order, current.policy)) return;
+    transfer_free(current.scout);
+    transfer_free(current.measured);
+    snprintf(current.policy, sizeof current.policy, "%s", order);
+    current.view = view;
+    current.fixed.view = reference_standard_view(studied.truth, view < 0 ? 0 : (unsigned)view);
+    current.cameras = (camera_track){.items = &current.fixed, .count = view >= 0};
+    current.scout = start_transfer();
+    current.measured = NULL;
+    current.cuts.count = 0;
+}
+
+static void print_cut(uint64_t bytes) {
+    for (salmesh_status before = transfer_status(current.scout), after;
+         before.bytes < bytes && before.state != SALMESH_COMPLETE; before = after) {
+        require(transfer_run(current.scout, INFINITY, before.bytes + 1, &why));
+        after = transfer_status(current.scout);
+        if (after.held_bytes != before.held_bytes) must_fit(ARRAY_PUSH(&current.cuts, (uint32_t)after.bytes));
     }
-    printf("{\"bytes\":%llu}\n", (unsigned long long)cut);
+    size_t within = current.cuts.count;
+    while (within && current.cuts.items[within - 1] > bytes) within--;
+    printf("{\"bytes\":%u}\n", within ? current.cuts.items[within - 1] : 0);
+}
+
+static mesh mesh_at(uint64_t bytes) {
+    if (!current.measured || transfer_status(current.measured).bytes > bytes) {
+        transfer_free(current.measured);
+        current.measured = start_transfer();
+    }
+    mesh held = {0};
+    require(transfer_run(current.measured, INFINITY, bytes, &why));
+    if (transfer_status(current.measured).triangles) require(transfer_extract(current.measured, &held, &why));
+    return held;
 }
 
 /* Turns saliency into weights: 1 for the top quarter of the covered pixels, with those at the threshold sharing. */
@@ -61,10 +106,8 @@ static double normal_error(const surface *placed, const vec3 *normals, unsigned 
     return error;
 }
 
-static void print_measure(transfer *stream, uint64_t bytes, int view, bool salient_only) {
-    mesh held = {0};
-    require(transfer_run(stream, INFINITY, bytes, &why));
-    if (transfer_status(stream).triangles) require(transfer_extract(stream, &held, &why));
+static void print_measure(uint64_t bytes, int view, bool salient_only) {
+    mesh held = mesh_at(bytes);
     const surface *original = reference_surface(studied.truth);
     surface placed = surface_create(&held, &original->frame);
     vec3 *normals = view < 0 ? NULL : render_vertex_normals(&placed);
@@ -77,18 +120,11 @@ static void print_measure(transfer *stream, uint64_t bytes, int view, bool salie
 }
 
 static void answer(const char *query, const char *order, int view, uint64_t bytes) {
-    rate_trace rate = trace_fixed(1e9);
-    link_model quick = {.rate = &rate, .round_trip = 1e-3, .queue = INFINITY, .packet = 1 << 16};
-    timed_camera fixed = {0, reference_standard_view(studied.truth, view < 0 ? 0 : (unsigned)view)};
-    camera_track cameras = {.items = &fixed, .count = view >= 0};
-    transfer *stream = transfer_start(&(transfer_settings){studied.source, order, &quick, &quick, &cameras, 0}, &why);
-    require(stream);
+    choose_stream(order, view);
     if (!strcmp(query, "cut"))
-        print_cut(stream, bytes);
+        print_cut(bytes);
     else
-        print_measure(stream, bytes, view, !strcmp(query, "salient"));
-    transfer_free(stream);
-    free(rate.steps.items);
+        print_measure(bytes, view, !strcmp(query, "salient"));
 }
 
 /* In 1e-4 of the diagonal, over the sides of all faces. */
@@ -129,6 +165,8 @@ static void print_finished(void) {
 int main(int argc, char **argv) {
     require(argc == 3 || FAIL(&why, "expected MODEL.smsh ORIGINAL"));
     require(subject_load(&studied, argv[1], NULL, &why) && subject_load_original(&studied, argv[2], &why));
+    rate_trace rate = trace_fixed(1e9);
+    current.quick = (link_model){.rate = &rate, .round_trip = 1e-3, .queue = INFINITY, .packet = 1 << 16};
     for (char line[200]; fgets(line, sizeof line, stdin); fflush(stdout)) {
         char query[16], order[32];
         int view;
@@ -141,6 +179,10 @@ int main(int argc, char **argv) {
             require(FAIL(&why, "cannot answer '%s'", line));
     }
     for (int view = 0; view < STANDARD_VIEWS; view++) sight_free(&expected[view]);
+    transfer_free(current.scout);
+    transfer_free(current.measured);
+    free(current.cuts.items);
+    free(rate.steps.items);
     subject_free(&studied);
     return EXIT_SUCCESS;
 }
