@@ -3,6 +3,7 @@
 set(libraries
   salmesh_codec
   salmesh_io
+  salmesh_repair
   salmesh_schedule
   salmesh_attend
   salmesh_score

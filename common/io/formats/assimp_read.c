@@ -13,8 +13,8 @@
 #define ASSIMP_FUNCTIONS(X)                                                                                            \
     X(aiImportFileFromMemory)                                                                                          \
     X(aiReleaseImport)                                                                                                 \
-    X(aiGetErrorString) X(aiGetMaterialColor) X(aiGetMaterialFloatArray) X(aiGetMaterialTexture)                       \
-        X(aiGetMaterialTextureCount)
+    X(aiGetErrorString)                                                                                                \
+    X(aiGetMaterialColor) X(aiGetMaterialFloatArray) X(aiGetMaterialTexture) X(aiGetMaterialTextureCount)
 
 static struct {
 #define DECLARE(name) __typeof__(name) *name;

@@ -37,11 +37,19 @@ static text unquote(text name) {
 }
 
 /* Exporters leave grey or black in Kd beside a texture, and do not mean it to tint the texture. */
-static void parse_texture(draft *d, text *line, named_material *entry, material *m) {
+static void parse_texture(draft *d, const draft *file, text *line, named_material *entry, material *m) {
     while (parse_map_option(line, entry, m)) continue;
     text name = unquote(text_rest_of_line(line));
     if (!text_length(name)) return;
-    m->texture = draft_name_texture(d, name);
+    /* The name starts from the material file's folder. */
+    int folder = (int)strlen(file->path);
+    while (folder && !strchr("/\\", file->path[folder - 1])) folder--;
+    char *path;
+    int length =
+        asprintf(&path, "%.*s%.*s", *name.next == '/' ? 0 : folder, file->path, (int)text_length(name), name.next);
+    must_fit(length > 0);
+    m->texture = draft_name_texture(d, (text){path, path + length});
+    free(path);
     m->colour = WHITE;
 }
 
@@ -80,7 +88,7 @@ static bool parse_materials(material_library *library, draft *d, const draft *fi
         named_material *entry = &library->items[library->count - 1];
         material *m = &d->materials.items[entry->index];
         if (text_is(keyword, "Kd") && !parse_colour(file, &line, m)) return false;
-        if (text_is(keyword, "map_Kd")) parse_texture(d, &line, entry, m);
+        if (text_is(keyword, "map_Kd")) parse_texture(d, file, &line, entry, m);
         note_what_is_not_carried(&d->report, keyword, &line);
     }
     return true;
@@ -92,7 +100,7 @@ static bool load_file(material_library *library, draft *d, text written, bool *f
     must_fit(name);
     byte_buffer bytes = {0};
     bool loaded = d->options.load(d->options.load_context, name, &bytes, &(failure){{0}});
-    draft file = {.bytes = read_bytes(bytes.items, bytes.count), .why = d->why};
+    draft file = {.path = name, .bytes = read_bytes(bytes.items, bytes.count), .why = d->why};
     bool valid = !loaded || !bytes.count || (draft_decode_text(&file) && parse_materials(library, d, &file));
     if (!valid) failure_prefix(d->why, name);
     *found |= loaded;
