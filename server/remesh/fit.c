@@ -3,6 +3,7 @@
 #include "server/remesh/fit.h"
 
 #include "common/system/memory.h"
+#include "server/remesh/pockets.h"
 #include "server/remesh/solver.h"
 
 #include <string.h>
@@ -11,6 +12,11 @@
 static const float FIRST_STEP = 1.6e-4f;
 static const float QUANTISING_STEP = 3e-5f;
 static const float SETTLING_STEP = 4e-6f;
+static const float POCKET = 1;
+static const float MIN_AREA = 0.05f;
+static const float COARSE_DRAG = 0.01f;
+static const float FINE_DRAG = 0.1f;
+static const float UNTANGLE = 1;
 static const float STEP_RATIO = 0.5f;
 /* A face splits when its squared error exceeds this many squared steps. */
 static const float SPLIT_ERROR = 0.1f;
@@ -54,8 +60,8 @@ static void stage_end(stage *s) {
     free(s->leaves);
 }
 
-static void measure(fitting *f, stage *s, float normal_length) {
-    misfit_update(&s->errors, normal_length);
+static void measure(fitting *f, stage *s, float normal_length, float drag) {
+    misfit_update(&s->errors, normal_length, drag);
     f->error = (fit_error){(float)misfit_rms(&s->errors), sqrtf(s->errors.worst),
                            (float)sqrt(s->errors.normal_error / s->errors.area)};
     f->folds = s->errors.folds;
@@ -64,12 +70,12 @@ static void measure(fitting *f, stage *s, float normal_length) {
 static void solve(fitting *f, stage *s, unsigned rounds, const solver_settings *settings) {
     basis b = basis_create(&f->mesh.levels);
     while (rounds--) {
-        measure(f, s, settings->normal_length);
+        measure(f, s, settings->normal_length, settings->sliding_drag);
         solver_step(&f->mesh, &b, &s->errors, settings);
         target_refit(s->errors.fit);
     }
     basis_free(&b);
-    measure(f, s, 0);
+    measure(f, s, 0, 0);
     /*TRACE*/
 }
 
@@ -106,14 +112,19 @@ static float leaf_score(const leaf_error *leaf, float normal_length) {
 static bool split_leaves(fitting *f, const stage *s, split_rule rule) {
     hierarchy *h = &f->mesh.levels;
     size_t before = h->triangles;
+    if (UNTANGLE && tangles_relax(&s->errors, UNTANGLE * rule.distance)) must_fit(wavelet_analyse(&f->mesh.shape, h, s->errors.fit->surface.positions));
     for (uint32_t triangle = 0; triangle < s->errors.fit->surface.face_count && h->triangles < f->max_triangles;) {
         leaf_error leaf = next_leaf(s, &triangle);
         unsigned level = h->faces.items[leaf.face].level;
-        if (level >= f->max_level || level >= h->max_level || leaf.area < 0.02f * leaf.worst) continue;
+        if (level >= f->max_level || level >= h->max_level || leaf.area < MIN_AREA * leaf.worst) continue;
         if (leaf_score(&leaf, rule.normal_length) > rule.error || leaf.worst > rule.distance * rule.distance)
             must_fit(hierarchy_split(h, leaf.face));
     }
     must_fit(wavelet_synthesise(&f->mesh.shape, h));
+    vec3 *positions = allocate(h->vertices.count, sizeof *positions);
+    semi_regular_positions(&f->mesh, positions);
+    if (pockets_enter(&s->errors, POCKET * rule.distance, positions, h->vertices.count)) must_fit(wavelet_analyse(&f->mesh.shape, h, positions));
+    free(positions);
     return h->triangles > before;
 }
 
@@ -133,7 +144,7 @@ bool fit_parametrise(fitting *f, const target *goal, failure *why) {
         solve(f, &s, (unsigned)COARSE_ROUNDS,
               &(solver_settings){.step = f->step,
                                  .normal_price = NORMAL_PRICE,
-                                 .tangent_price = TANGENT_PRICE,
+                                 .tangent_price = TANGENT_PRICE, .sliding_drag = COARSE_DRAG,
                                  .normal_length = COARSE_NORMAL_LENGTH * f->error.rms,
                                  .iterations = (unsigned)COARSE_ITERATIONS});
         float next_step = f->step * STEP_RATIO;
@@ -192,7 +203,7 @@ void fit_refine(fitting *f, const target *goal, fit_error limit) {
         solve(f, &s, (unsigned)FINE_ROUNDS,
               &(solver_settings){.step = f->step,
                                  .normal_price = FINE_NORMAL_PRICE,
-                                 .tangent_price = FINE_TANGENT_PRICE,
+                                 .tangent_price = FINE_TANGENT_PRICE, .sliding_drag = FINE_DRAG,
                                  .normal_length = normal_length,
                                  .settled = f->settled.items,
                                  .settled_count = f->settled.count,

@@ -183,3 +183,9 @@ location locator_find(const locator *l, const locator_query *query, uint32_t hin
     if (best.score > query->trusted) search_tree(l, query, &best);
     return best;
 }
+
+location locator_find_within(const locator *l, vec3 point, float distance) {
+    location best = {.face = NO_INDEX, .score = distance * distance};
+    search_tree(l, &(locator_query){.point = point}, &best);
+    return best;
+}

@@ -41,5 +41,8 @@ void locator_refit(locator *l);
 /* `hint` is any face; the nearer, the faster. */
 location locator_find(const locator *l, const locator_query *query, uint32_t hint);
 
+/* By the tree alone. The face is NO_INDEX when none is that near. */
+location locator_find_within(const locator *l, vec3 point, float distance);
+
 /* The faces along a space-filling curve. The caller frees the list. */
 uint32_t *spatial_order(const shell *surface);

@@ -19,12 +19,12 @@ static const float CURVE_PULL = 0.2f;
 static const float OUTLIER_ERROR = 30;
 static const float MAX_OUTLIER_PULL = 3;
 /* Resistance to any move, as a share of that along the normal. Less slides faster, but overshoots on tight curves. */
-static const float SLIDING_DRAG = 0.01f;
 static const float SPREAD_DRAG = 0.5f;
 /* A face that turns this far from the goal's normal is folding, and its corners are drawn to their neighbours. */
 static const float SOUND_QUALITY = 0.4f;
 static const float MAX_NORMAL_WEIGHT = 4;
-static const float NORMAL_DRAG = 0.05f;
+static const float NORMAL_DRAG = 0.3f;
+static const float FAR_DRAG_AREA = 4;
 static const float TANGENTIAL = 1;
 static const float UNFOLDING_PULL = 1;
 
@@ -102,6 +102,7 @@ static inline void add_match(misfit *m, const match *pair, float weight, unsigne
     float squared = vec3_dot(pair->gap, pair->gap);
     face->errors[direction] += pair->area * squared;
     face->worst = larger(face->worst, squared);
+    if (direction == 0) face->stray = larger(face->stray, squared);
     weight *= smaller(1 + squared / (OUTLIER_ERROR * m->typical_error), MAX_OUTLIER_PULL) / 2;
     vec3 axis = pair->shading;
     if (squared > 1e-13f) axis = vec3_scale(pair->gap, copysignf(1, vec3_dot(pair->gap, axis)) / sqrtf(squared));
@@ -144,7 +145,7 @@ static void match_surfaces(misfit *m, const float *areas) {
         /* A sample of a large face must not dent a small one. */
         for (match *pair = b.matches; pair < b.matches + count; pair++) {
             pair->area = smaller(pair->area, larger(areas[pair->face], vec3_dot(pair->gap, pair->gap)));
-            add_match(m, pair, pair->area, 1);
+            add_match(m, pair, smaller(pair->area, 2 * areas[pair->face]), 1);
         }
     }
     free(b.matches);
@@ -211,7 +212,8 @@ static void finish_face(misfit *m, uint32_t index, float area, float normal_leng
     float masses[3], total = 1e-30f;
     for (unsigned k = 0; k < 3; k++) total += masses[k] = face->own[k] + face->shared[k] + face->shared[(k + 2) % 3];
     vec3 mean = vec3_scale(face->axis, 1 / total);
-    float drag = SLIDING_DRAG + SPREAD_DRAG * larger(1 - vec3_dot(mean, mean), 0);
+    float drag = m->sliding_drag + SPREAD_DRAG * larger(1 - vec3_dot(mean, mean), 0);
+    drag += face->worst / (face->worst + FAR_DRAG_AREA * area + 1e-30f);
     for (unsigned k = 0; k < 3; k++) m->pulls[corners[k]][3] += drag * masses[k];
     face->axis = vec3_unit(mean);
     face->shading = vec3_unit(vec3_scale(face->shading, 1 / total));
@@ -234,7 +236,7 @@ static float face_distress(misfit *m, uint32_t face) {
         round = vec3_add(round, m->fit->normals[fit->corners[half]]);
     }
     float quality = 2 * sqrtf(3) * vec3_dot(normal, vec3_unit(round)) / squares;
-    m->folds += quality < 0;
+    m->folds += m->faces[face].is_folded = quality < 0;
     return smaller(larger(1 - quality / SOUND_QUALITY, 0), 1);
 }
 
@@ -289,7 +291,8 @@ void misfit_free(misfit *m) {
     *m = (misfit){0};
 }
 
-void misfit_update(misfit *m, float normal_length) {
+void misfit_update(misfit *m, float normal_length, float sliding_drag) {
+    m->sliding_drag = sliding_drag;
     const shell *fit = &m->fit->surface;
     float *areas = allocate(fit->face_count, sizeof *areas);
     for (uint32_t face = 0; face < fit->face_count; face++) areas[face] = shell_face_area(fit, face);

@@ -12,6 +12,8 @@ typedef struct {
     vec3 shading;       /* the target's mean shading normal */
     float errors[2];    /* squared distance times area: from the fit, and from the target */
     float normal_error; /* squared difference of shading normals, times area */
+    bool is_folded;
+    float stray;
     float worst;        /* the largest squared distance */
 } face_misfit;
 
@@ -23,6 +25,7 @@ typedef struct {
     double area, errors[2], normal_error; /* totals */
     float worst;
     uint32_t folds;
+    float sliding_drag;
 
     uint32_t *edge_hints, *sample_hints; /* the last match of each half-edge of the fit, and of each sample */
     uint32_t sample_stride;              /* one in this many faces of the goal is a sample */
@@ -35,7 +38,7 @@ misfit misfit_create(target *fit, const target *goal, size_t samples, float typi
 void misfit_free(misfit *m);
 
 /* Matches again. `normal_length` is the distance that counts as much as a radian of error in the normal. */
-void misfit_update(misfit *m, float normal_length);
+void misfit_update(misfit *m, float normal_length, float sliding_drag);
 
 /* The larger of the two directions. */
 static inline double misfit_rms(const misfit *m) { return sqrt(fmax(m->errors[0], m->errors[1]) / m->area); }

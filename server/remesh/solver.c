@@ -65,18 +65,22 @@ static void price_details(system_state *s, const semi_regular *m, const basis *b
     const shell *fit = &errors->fit->surface;
     vec4 *axes = s->work, *drags = s->direction;
     memset(axes, 0, s->count * sizeof *axes);
-    for (uint32_t face = 0; face < fit->face_count; face++) {
-        vec3 axis = errors->faces[face].axis;
-        vec4 share = (vec4){axis.x, axis.y, axis.z, 1} * (shell_face_area(fit, face) / 3);
-        for (unsigned k = 0; k < 3; k++) axes[fit->corners[3 * face + k]] += share;
+    for (size_t v = 0; v < s->count; v++) drags[v] = (vec4){0, 0, 0, errors->pulls[v][3]};
+    for (uint32_t index = 0; index < fit->face_count; index++) {
+        const face_misfit *face = &errors->faces[index];
+        float area = shell_face_area(fit, index) / 3;
+        for (unsigned k = 0; k < 3; k++) {
+            float weight = face->own[k] + face->shared[k] + face->shared[(k + 2) % 3];
+            axes[fit->corners[3 * index + k]] += (vec4){face->axis.x, face->axis.y, face->axis.z, 1} * weight;
+            drags[fit->corners[3 * index + k]][0] += area;
+        }
     }
-    memcpy(drags, errors->pulls, s->count * sizeof *drags);
     basis_restrict(b, axes);
     basis_restrict(b, drags);
     float slope = SLOPE_NORM * settings->normal_length * settings->normal_length;
     for (size_t v = 0; v < s->count; v++) {
-        float area = axes[v][3];
-        if (!(area > 1e-20f)) continue;
+        float area = drags[v][0], weight = axes[v][3];
+        if (!(area > 1e-20f && weight > 1e-20f)) continue;
         float norm = NORM_SHARE * area, steps = sqrtf(norm + SLOPE_SHARE) / settings->step;
         vec4 detail = vec4_from(m->shape.details.items[v]);
         if (v < settings->settled_count) detail -= (vec4){0, settings->settled[v].y, settings->settled[v].z, 0};
@@ -90,9 +94,9 @@ static void price_details(system_state *s, const semi_regular *m, const basis *b
                               0};
         if (v < m->levels.base_vertices) s->prices[v] *= BASE_PRICE;
         s->residual[v] -= s->prices[v] * detail;
-        vec4 mean = to_local(&s->frames[v], axes[v] / area), squares = mean * mean;
+        vec4 mean = to_local(&s->frames[v], axes[v] / weight), squares = mean * mean;
         float spread = fmaxf(1 - sum_parts(squares), 0) / 2;
-        vec4 diagonal = (squares + spread) * (norm + slope) + NORM_SHARE * drags[v][3] + s->prices[v];
+        vec4 diagonal = (squares + spread) * (NORM_SHARE * weight + fminf(slope, 8 * SLOPE_NORM * area)) + NORM_SHARE * drags[v][3] + s->prices[v];
         s->inverse_diagonal[v] = (vec4){1, 1, 1, 0} / (diagonal + 1e-3f * norm);
     }
 }
