@@ -19,14 +19,6 @@ typedef struct {
     float slope_scale;
 } viewed_factors;
 
-/* Neighbouring faces turn away together, so whole blocks are skipped. */
-static inline __attribute__((always_inline)) bool block_is_hidden(const float *visibility) {
-    uint64_t words[LANES / 2], any = 0;
-    memcpy(words, visibility, sizeof words);
-    for (int i = 0; i < LANES / 2; i++) any |= words[i];
-    return !any;
-}
-
 VECTOR_KERNEL static void reduce(const viewed_factors *view, factor_side side, const float *in, coefficients *out) {
     const factors *f = view->factored;
     size_t first_slope = f->words[WEIGHTS], count = first_slope + f->words[SLOPES];
@@ -35,7 +27,7 @@ VECTOR_KERNEL static void reduce(const viewed_factors *view, factor_side side, c
     memset(seen, 0, FIELDS * count * sizeof *seen);
     const bit_lanes *words = f->sides[side].words;
     for (size_t i = 0; i < view->size; i += LANES, words += count) {
-        if (block_is_hidden(view->visibility + i)) continue;
+        if (lanes_are_zero(view->visibility + i)) continue;
         float_lanes value = LANES_AT(in + i), seen_value = value * LANES_AT(view->visibility + i);
         for (size_t w = 0; w < count; w++) {
             bit_lanes word = words[w];
@@ -61,7 +53,7 @@ VECTOR_KERNEL static void expand(const viewed_factors *view, factor_side side, c
     const bit_lanes *words = f->sides[side].words;
     for (size_t i = 0; i < view->size; i += LANES, words += count) {
         float_lanes weights = {0}, slopes = {0}, seen_slopes = {0};
-        if (!block_is_hidden(view->visibility + i)) {
+        if (!lanes_are_zero(view->visibility + i)) {
             for (size_t w = 0; w < first_slope; w++) {
                 prefetch_ahead(words + w);
                 weights += WEIGHTED_FIELDS(words[w], in->plain + FIELDS * w);

@@ -150,12 +150,11 @@ static void pack_side(packed_factors *out, const float *values, uint32_t nodes, 
 }
 
 static bool factor_side_of(factors *out, factor_side side, const graph *g, const landmark_set *landmarks) {
-    size_t size = whole_lanes(g->count), count = factor_count(out), bytes = size * count / FIELDS * sizeof(uint32_t);
+    size_t size = whole_lanes(g->count), count = factor_count(out);
     projection job = {g, landmarks, out, side, calloc((size + LANES) * count, sizeof(float))};
-    out->sides[side].words = aligned_alloc(sizeof(bit_lanes), bytes);
+    out->sides[side].words = lanes_allocate(size / LANES * count / FIELDS);
     bool allocated = job.values && out->sides[side].words;
     if (allocated) {
-        memset(out->sides[side].words, 0, bytes);
         parallel_for(size, NODES_PER_TASK, project_nodes, &job);
         pack_side(&out->sides[side], job.values, g->count, count);
     }

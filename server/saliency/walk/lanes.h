@@ -1,6 +1,7 @@
 /* Sixteen values at a time. The width is the same on every CPU, so sums keep their order and results their bits. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,17 @@ typedef uint32_t bit_lanes __attribute__((vector_size(4 * LANES), aligned(4), ma
 
 /* Arrays of per-face values are this long, and zero past the last face. */
 static inline size_t whole_lanes(size_t count) { return (count + LANES - 1) / LANES * LANES; }
+
+/* Zeroed and aligned, for a table that each eye reads. NULL without memory; free() releases it. */
+void *lanes_allocate(size_t vectors);
+
+/* Neighbouring faces turn from the eye together, so whole blocks of them are skipped. */
+static inline __attribute__((always_inline)) bool lanes_are_zero(const float *values) {
+    typedef uint64_t __attribute__((may_alias, aligned(4))) value_pair;
+    uint64_t any = 0;
+    for (int i = 0; i < LANES / 2; i++) any |= ((const value_pair *)values)[i];
+    return !any;
+}
 
 /* For loops that skip hidden faces, which the processor's own prefetching follows badly. It may pass the array's end.
  */

@@ -1,6 +1,5 @@
 #include "server/saliency/walk/upsample.h"
 
-#include "common/base/array.h"
 #include "server/saliency/walk/lanes.h"
 
 /* A term holds a face's share of the numerator above its share of the denominator, so that one multiplication and one
@@ -29,17 +28,15 @@ bool upsampler_init(upsampler *out, const level_mesh *fine, double kappa_distanc
     unsigned spare_bits = (unsigned)__builtin_clz(fine->face_count);
     *out = (upsampler){fine->face_count, spare_bits < MAX_WEIGHT_BITS ? spare_bits : MAX_WEIGHT_BITS,
                        calloc(fine->face_count, sizeof *out->ring_sizes), NULL};
-    index_array links = {0};
-    bool done = out->ring_sizes;
-    for (uint32_t face = 0; done && face < fine->face_count; face++) {
-        if (!(done = ARRAY_RESERVE(&links, links.count + MAX_RING))) break;
-        unsigned count = level_ring(fine, face, links.items + links.count);
-        pack_links(fine, face, links.items + links.count, count, out->weight_bits, kappa_distance);
-        out->ring_sizes[face] = (uint16_t)count;
-        links.count += count;
-    }
-    out->links = links.items;
-    return done;
+    if (!out->ring_sizes) return false;
+    uint32_t ring[MAX_RING];
+    size_t total = 0;
+    for (uint32_t face = 0; face < fine->face_count; face++)
+        total += out->ring_sizes[face] = (uint16_t)level_ring(fine, face, ring);
+    uint32_t *links = out->links = lanes_allocate(whole_lanes(total) / LANES);
+    for (uint32_t face = 0; links && face < fine->face_count; links += out->ring_sizes[face++])
+        pack_links(fine, face, links, level_ring(fine, face, links), out->weight_bits, kappa_distance);
+    return out->links;
 }
 
 void upsampler_free(upsampler *up) {

@@ -6,7 +6,7 @@ typedef float facing_block[6][LANES];
 
 bool facing_table_init(facing_table *out, const level_mesh *finest) {
     size_t size = whole_lanes(finest->face_count);
-    facing_block *blocks = calloc(size / LANES, sizeof *blocks);
+    facing_block *blocks = lanes_allocate(6 * size / LANES);
     *out = (facing_table){size, (float *)blocks};
     for (uint32_t face = 0; blocks && face < finest->face_count; face++) {
         double normal[3];
@@ -22,6 +22,7 @@ bool facing_table_init(facing_table *out, const level_mesh *finest) {
 VECTOR_KERNEL static void find_cosines(const float *restrict blocks, size_t size, vec3 eye, float *restrict out) {
     for (size_t i = 0; i < size; i += LANES) {
         const float_lanes *block = (const float_lanes *)(blocks + 6 * i);
+        for (int row = 0; row < 6; row++) prefetch_ahead(block + row);
         float_lanes x = eye.x - block[0], y = eye.y - block[1], z = eye.z - block[2];
         float squares[LANES], heights[LANES];
         LANES_AT(squares) = x * x + y * y + z * z;

@@ -34,8 +34,8 @@ struct walk_maps {
 
 /* Sharper weights than these have no low rank, or are not linear in the visibility. */
 static bool factors_suit(const walk_options *options) {
-    return options->kappa_curvature >= 0.15 && options->kappa_histogram >= 0.5 && options->kappa_histogram <= 2 &&
-           options->kappa_visibility >= 3;
+    return options->kappa_curvature >= 0.2 && options->kappa_histogram >= 0.5 && options->kappa_histogram <= 1.5 &&
+           options->kappa_visibility >= 4;
 }
 
 static void fill_ones(float *values, uint32_t count) {

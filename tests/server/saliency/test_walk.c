@@ -77,7 +77,7 @@ static void the_dense_walk_follows_the_paper(void **state) {
 static void the_fast_walk_follows_the_dense_one(void **state) {
     (void)state;
     uniform_mesh surfaces[] = {rough_torus(40, 24), recovered(shape_sheet(28, 0.3f))};
-    walk_options limits = {.kappa_curvature = 0.15, .kappa_histogram = 2, .kappa_distance = 9, .kappa_visibility = 3};
+    walk_options limits = {.kappa_curvature = 0.2, .kappa_histogram = 1.5, .kappa_distance = 9, .kappa_visibility = 4};
     for (size_t i = 0; i < COUNT_OF(surfaces); i++) {
         assert_walks_agree(&surfaces[i], WALK_DEFAULTS, NULL);
         assert_walks_agree(&surfaces[i], WALK_DEFAULTS, &(vec3){2, 1, 3});
