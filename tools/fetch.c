@@ -5,16 +5,17 @@
 #include "common/text/units.h"
 #include "tools/command.h"
 #include "tools/fetching/access.h"
-#include "tools/fetching/fetch_job.h"
+#include "tools/fetching/path_track.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 /* The options that are text until they have been checked. */
 typedef struct {
-    char *camera_file, *eye, *target, *token_file;
+    char *camera_file, *eye, *target, *path, *token_file;
     char *bytes, *seconds, *rate, *retry, *memory;
-    long long triangles;
+    long long triangles, seed;
+    camera_path known_path;
     int geometry_only;
 } fetch_arguments;
 
@@ -50,8 +51,11 @@ static bool parse_limits(const fetch_arguments *given, fetch_job *job, failure *
     return given->triangles >= 0 || FAIL(why, "--triangles cannot be negative");
 }
 
-static bool parse_view(const fetch_arguments *given, fetch_job *job, failure *why) {
-    if (given->camera_file && (given->eye || given->target)) return FAIL(why, "give --camera or --eye, not both");
+static bool parse_view(fetch_arguments *given, fetch_job *job, failure *why) {
+    if (!!given->camera_file + !!given->eye + !!given->path > 1)
+        return FAIL(why, "give only one of --camera, --eye and --path");
+    if (given->path && !camera_path_named(given->path, &given->known_path))
+        return FAIL(why, "--path must be " CAMERA_PATH_NAMES);
     if (given->target && !given->eye) return FAIL(why, "--target needs --eye");
     job->follows_input = given->camera_file && !strcmp(given->camera_file, "-");
     if (!given->eye) return true;
@@ -81,6 +85,11 @@ static bool check_outputs(const fetch_job *job, failure *why) {
     return !job->mesh_path || mesh_check_output_name(job->mesh_path, why);
 }
 
+static bool load_cameras(const fetch_arguments *given, fetch_job *job, failure *why) {
+    if (given->path) return fetch_job_follow_path(job, given->known_path, (uint64_t)given->seed, why);
+    return !given->camera_file || job->follows_input || camera_track_read(&job->cameras, given->camera_file, why);
+}
+
 static void print_outcome(const fetch_outcome *outcome) {
     static const char *const endings[] = {[SALMESH_REFINING] = "time is up",
                                           [SALMESH_BUDGET_FULL] = "at the triangle budget",
@@ -92,16 +101,15 @@ static void print_outcome(const fetch_outcome *outcome) {
            status->triangles, outcome->estimated_rms, endings[status->state]);
 }
 
-static int fetch(const fetch_arguments *given, char *location, fetch_job *job, char *token) {
+static int fetch(fetch_arguments *given, char *location, fetch_job *job, char *token) {
     failure why;
     if (!parse_location(location, job, &why) || !parse_limits(given, job, &why) || !parse_view(given, job, &why) ||
         !check_outputs(job, &why))
         return usage_error(&fetch_command, "%s", why.message);
-    bool has_track = given->camera_file && !job->follows_input;
     fetch_outcome outcome;
     job->listener = progress_bar_start();
-    if ((has_track && !camera_track_read(&job->cameras, given->camera_file, &why)) ||
-        !access_token(given->token_file, token, &why) || !fetch_job_run(job, &outcome, &why))
+    if (!access_token(given->token_file, token, &why) || !load_cameras(given, job, &why) ||
+        !fetch_job_run(job, &outcome, &why))
         return report_failure(&why);
     progress_bar_end();
     print_outcome(&outcome);
@@ -121,6 +129,9 @@ static int run(int argc, const char **argv) {
          "FILE"},
         {"eye", 0, POPT_ARG_STRING, &given.eye, 0, "a fixed camera's position", "X,Y,Z"},
         {"target", 0, POPT_ARG_STRING, &given.target, 0, "where it looks (default: the centre)", "X,Y,Z"},
+        {"path", 0, POPT_ARG_STRING, &given.path, 0, "move the camera: " CAMERA_PATH_NAMES, "NAME"},
+        {"seed", 0, POPT_ARG_LONGLONG, &given.seed, 0, "chooses the places that the inspect path looks at", "N"},
+        {"record", 0, POPT_ARG_STRING, &job.record_path, 0, "write the cameras that were used", "FILE.jsonl"},
         {"policy", 0, POPT_ARG_STRING, &job.settings.policy, 0, "saliency (default), view, static or uniform", "P"},
         {"bytes", 0, POPT_ARG_STRING, &given.bytes, 0, "stop after this much, such as 2000 or 50kB", "N"},
         {"seconds", 0, POPT_ARG_STRING, &given.seconds, 0, "stop after this long", "S"},

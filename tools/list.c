@@ -7,13 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const cJSON *field(const cJSON *object, const char *key) {
-    return cJSON_GetObjectItemCaseSensitive(object, key);
-}
-
 /* A name from a server must not break the table or steer the terminal. */
 static const char *printable_name(const cJSON *entry) {
-    char *name = cJSON_GetStringValue(field(entry, "name"));
+    char *name = cJSON_GetStringValue(catalogue_field(entry, "name"));
     for (char *c = name; c && *c; c++)
         if ((unsigned char)*c < ' ' || *c == 0x7f) *c = '?';
     return name ? name : "?";
@@ -29,10 +25,11 @@ static void print_table(const cJSON *models) {
     printf("%-*s %11s %11s %7s  colour\n", width, "name", "triangles", "bytes", "rms");
     cJSON_ArrayForEach(entry, models) {
         printf("%-*s ", width, printable_name(entry));
-        if (cJSON_IsTrue(field(entry, "ready")))
-            printf("%11.0f %11.0f %7.2f  %s\n", cJSON_GetNumberValue(field(entry, "triangles")),
-                   cJSON_GetNumberValue(field(entry, "bytes")), cJSON_GetNumberValue(field(entry, "rms")),
-                   cJSON_IsTrue(field(entry, "colour")) ? "yes" : "no");
+        if (cJSON_IsTrue(catalogue_field(entry, "ready")))
+            printf("%11.0f %11.0f %7.2f  %s\n", cJSON_GetNumberValue(catalogue_field(entry, "triangles")),
+                   cJSON_GetNumberValue(catalogue_field(entry, "bytes")),
+                   cJSON_GetNumberValue(catalogue_field(entry, "rms")),
+                   cJSON_IsTrue(catalogue_field(entry, "colour")) ? "yes" : "no");
         else
             puts("  (prepared on first use)");
     }
@@ -43,15 +40,6 @@ static void print_json(const cJSON *catalogue) {
     must_fit(text != NULL);
     puts(text);
     cJSON_free(text);
-}
-
-static bool print_catalogue(const byte_buffer *text, bool as_json, failure *why) {
-    cJSON *catalogue = cJSON_ParseWithLength((const char *)text->items, text->count);
-    bool is_valid = cJSON_IsArray(field(catalogue, "models"));
-    if (is_valid && as_json) print_json(catalogue);
-    if (is_valid && !as_json) print_table(field(catalogue, "models"));
-    cJSON_Delete(catalogue);
-    return is_valid || FAIL(why, "the server's catalogue is damaged");
 }
 
 static int run(int argc, const char **argv) {
@@ -67,11 +55,15 @@ static int run(int argc, const char **argv) {
     server_address address;
     if (!server_address_parse(&address, operands[0], &why)) return usage_error(&list_command, "%s", why.message);
     char token[REQUEST_MAX_NAME + 1];
-    byte_buffer text = {0};
-    bool listed = access_token(token_file, token, &why) && catalogue_download(&address, token, ca_file, &text, &why) &&
-                  print_catalogue(&text, as_json, &why);
-    free(text.items);
-    return listed ? EXIT_SUCCESS : report_failure(&why);
+    cJSON *catalogue =
+        access_token(token_file, token, &why) ? catalogue_download(&address, token, ca_file, &why) : NULL;
+    if (!catalogue) return report_failure(&why);
+    if (as_json)
+        print_json(catalogue);
+    else
+        print_table(catalogue_field(catalogue, "models"));
+    cJSON_Delete(catalogue);
+    return EXIT_SUCCESS;
 }
 
 const command list_command = {

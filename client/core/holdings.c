@@ -23,9 +23,16 @@ void holdings_clear(holdings *held) {
     held->journal = (byte_buffer){0};
 }
 
+/* 2^(code / 8), without the tables that exp2 would add to the WebAssembly core. */
+static double announced_size(uint64_t code) {
+    double size = 1, step = sqrt(sqrt(sqrt(2)));
+    for (uint8_t left = (uint8_t)code; left; left--) size *= step;
+    return size;
+}
+
 static bool apply(holdings *held, const reply *message, failure *why) {
     if (message->kind == REPLY_HEAD && !held->decoder) {
-        held->total_bytes = exp2((double)message->value / 8);
+        held->total_bytes = announced_size(message->value);
         held->decoder = decoder_open(message->body, message->size, held->memory_limit / SHARES * DECODER_SHARE, why);
         return held->decoder != NULL;
     }

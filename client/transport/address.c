@@ -1,5 +1,7 @@
 #include "client/transport/address.h"
 
+#include "proto/framing.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -25,8 +27,8 @@ static bool parse_authority(server_address *out) {
     if (!length || length >= sizeof out->host || (bracketed && !skip_prefix(&rest, "]"))) return false;
     memcpy(out->host, host, length);
     if (skip_prefix(&rest, ":")) return parse_port(out, rest);
-    out->port = out->is_secure ? 443 : 80;
-    return out->is_websocket && !*rest;
+    out->port = out->is_secure ? 443 : out->is_websocket ? 80 : PROTO_DEFAULT_PORT;
+    return !*rest;
 }
 
 /* The text goes into HTTP headers, where a space or a line end would change their meaning. */
@@ -36,8 +38,8 @@ static bool is_one_word(const char *text) {
 }
 
 static bool parse(server_address *out, const char *text) {
-    out->is_secure = skip_prefix(&text, "wss://");
-    out->is_websocket = out->is_secure || skip_prefix(&text, "ws://");
+    out->is_secure = skip_prefix(&text, "wss://") || skip_prefix(&text, "https://");
+    out->is_websocket = out->is_secure || skip_prefix(&text, "ws://") || skip_prefix(&text, "http://");
     if (!out->is_websocket) skip_prefix(&text, "tcp://");
     size_t length = strcspn(text, "/");
     if (!is_one_word(text) || length >= sizeof out->authority) return false;

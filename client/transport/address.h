@@ -1,4 +1,5 @@
-/* Where a server is: HOST:PORT, ws://HOST[:PORT][/PATH] or wss://HOST[:PORT][/PATH]. An IPv6 host is in brackets. */
+/* Where a server is: HOST[:PORT], ws://HOST[:PORT][/PATH] or wss://HOST[:PORT][/PATH]. An IPv6 host is in brackets.
+ * The viewer's http:// or https:// address means the same as its WebSocket's. */
 #pragma once
 
 #include "common/base/failure.h"

@@ -60,7 +60,7 @@ static void note_failed_handshake(tunnel *t, struct lws *wsi, const char *cause)
     if (t->ending == TUNNEL_REFUSED) return;
     unsigned status = lws_http_client_http_response(wsi);
     if (!status) {
-        failure_set(&t->why, "cannot connect (%s)", cause ? cause : "no answer");
+        failure_set(&t->why, "cannot connect (%s). Is this the server's --http address?", cause ? cause : "no answer");
         return;
     }
     /* A proxy answers 5xx while its servers restart. */

@@ -14,7 +14,7 @@ function(build_wasm_core)
     file(RELATIVE_PATH object ${PROJECT_SOURCE_DIR} ${source})
     string(REPLACE "/" "_" object ${object}.o)
     add_custom_command(OUTPUT ${object} DEPENDS ${source} DEPFILE ${object}.d VERBATIM
-      COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${wasm_clang} -std=gnu11 -O2 -ffp-contract=off -fno-math-errno -mbulk-memory
+      COMMAND ${CMAKE_C_COMPILER_LAUNCHER} ${wasm_clang} -std=gnu11 -Os -ffp-contract=off -fno-math-errno -mbulk-memory
               -D_GNU_SOURCE -DNDEBUG -DSALMESH_API= -I${PROJECT_SOURCE_DIR} -I${PROJECT_SOURCE_DIR}/client/include
               -I${CMAKE_CURRENT_BINARY_DIR}/include -MD -MF ${object}.d -c ${source}
               -o ${CMAKE_CURRENT_BINARY_DIR}/${object})
@@ -23,7 +23,7 @@ function(build_wasm_core)
   # xxHash is only a header, but the host's other headers must stay out of sight.
   configure_file(${SALMESH_XXHASH_INCLUDE}/xxhash.h include/xxhash.h COPYONLY)
   add_custom_command(OUTPUT ${site}/core.wasm DEPENDS ${objects} VERBATIM
-    COMMAND ${wasm_clang} -mexec-model=reactor -Wl,--strip-all,--stack-first,-z,stack-size=1048576 ${objects}
+    COMMAND ${wasm_clang} -mexec-model=reactor -Wl,--strip-all,--compress-relocations,--stack-first,-z,stack-size=1048576 ${objects}
             -o ${site}/core.wasm)
 endfunction()
 

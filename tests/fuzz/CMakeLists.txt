@@ -2,6 +2,7 @@
 # It starts from the files in seeds/NAME/ and the words in NAME.dict, if they exist. Link what it needs in the list below.
 set(libraries
   salmesh_codec
+  salmesh_conversation
   salmesh_io
   salmesh_repair
   salmesh_schedule

@@ -1,1 +1,2 @@
-salmesh_module(fetching salmesh_transport salmesh_camera salmesh_io salmesh_measure salmesh_system salmesh_text)
+salmesh_module(fetching salmesh_transport salmesh_camera salmesh_io salmesh_measure salmesh_operation salmesh_system salmesh_text
+               PkgConfig::cjson)

@@ -9,4 +9,4 @@
     { "ca-file", 0, POPT_ARG_STRING, (path), 0, "authorities to trust for wss:// (default: the system's)", "FILE" }
 
 /* The first token of the file, or without a file the environment's; empty if there is none. */
-bool access_token(const char *path, char token[REQUEST_MAX_NAME + 1], failure *why);
+bool access_token(const char *path, char text[REQUEST_MAX_NAME + 1], failure *why);

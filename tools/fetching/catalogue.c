@@ -11,7 +11,7 @@ typedef struct {
     uv_timer_t silence;
     framer frames;
     bool is_answered, is_done;
-    byte_buffer *out;
+    cJSON *catalogue;
     failure *why;
 } enquiry;
 
@@ -37,8 +37,8 @@ static void on_opened(void *context) {
 static bool take_answer(enquiry *e, const reply *answer) {
     if (answer->kind == REPLY_REFUSAL) return FAIL(e->why, "%.*s", (int)answer->size, (const char *)answer->body);
     if (answer->kind != REPLY_CATALOGUE) return FAIL(e->why, "the server sent a message that was not asked for");
-    put_bytes(e->out, answer->body, answer->size);
-    return !e->out->failed || FAIL(e->why, "out of memory");
+    e->catalogue = cJSON_ParseWithLength((const char *)answer->body, answer->size);
+    return cJSON_IsArray(catalogue_field(e->catalogue, "models")) || FAIL(e->why, "the catalogue is damaged");
 }
 
 static void on_received(void *context, const uint8_t *bytes, size_t size) {
@@ -59,12 +59,14 @@ static void on_ended(void *context, const failure *why, bool may_retry) {
     finish(e, false);
 }
 
-bool catalogue_download(const server_address *address, const char *token, const char *ca_file, byte_buffer *out,
-                        failure *why) {
+cJSON *catalogue_download(const server_address *address, const char *token, const char *ca_file, failure *why) {
     uv_loop_t loop;
     int status = uv_loop_init(&loop);
-    if (status) return FAIL(why, "cannot start the event loop: %s", uv_strerror(status));
-    enquiry e = {.question.kind = REQUEST_LIST, .out = out, .why = why};
+    if (status) {
+        failure_set(why, "cannot start the event loop: %s", uv_strerror(status));
+        return NULL;
+    }
+    enquiry e = {.question.kind = REQUEST_LIST, .why = why};
     snprintf(e.question.token, sizeof e.question.token, "%s", token);
     uv_timer_init(&loop, &e.silence);
     e.silence.data = &e;
@@ -74,6 +76,8 @@ bool catalogue_download(const server_address *address, const char *token, const 
     uv_run(&loop, UV_RUN_DEFAULT);
     uv_loop_close(&loop);
     framer_free(&e.frames);
-    if (!e.is_done) failure_prefix(why, address->authority);
-    return e.is_done;
+    if (e.is_done) return e.catalogue;
+    cJSON_Delete(e.catalogue);
+    failure_prefix(why, address->authority);
+    return NULL;
 }

@@ -2,8 +2,12 @@
 #pragma once
 
 #include "client/transport/address.h"
-#include "common/base/bytes.h"
 
-/* Blocks. Appends the JSON of REPLY_CATALOGUE to `out`. `ca_file` may be NULL. */
-bool catalogue_download(const server_address *address, const char *token, const char *ca_file, byte_buffer *out,
-                        failure *why);
+#include <cJSON.h>
+
+/* Blocks. Gives the object of REPLY_CATALOGUE, for cJSON_Delete; its "models" is an array. `ca_file` may be NULL. */
+cJSON *catalogue_download(const server_address *address, const char *token, const char *ca_file, failure *why);
+
+static inline const cJSON *catalogue_field(const cJSON *object, const char *key) {
+    return cJSON_GetObjectItemCaseSensitive(object, key);
+}

@@ -42,7 +42,7 @@ static bool prepare(const fetch_job *job, fetch_state *state, failure *why) {
     state->client = salmesh_client_create(&job->settings, &error);
     if (!state->client) return FAIL(why, "%s", error.message);
     return can_write(job->mesh_path, why) && can_write(job->picture_path, why) && can_write(job->log_path, why) &&
-           (!job->reference_path || load_reference(job, state, why)) &&
+           can_write(job->record_path, why) && (!job->reference_path || load_reference(job, state, why)) &&
            (!job->cache_folder ||
             cache_open(&state->cache, job->cache_folder, &job->settings, state->client, &state->tape.cached, why));
 }
@@ -88,8 +88,17 @@ static bool write_log(const fetch_job *job, const fetch_state *state, failure *w
     return false;
 }
 
+static bool write_cameras(const fetch_job *job, double seconds, failure *why) {
+    output_file file;
+    if (!output_open(&file, job->record_path, why)) return false;
+    for (size_t i = 0; i < job->cameras.count && job->cameras.items[i].seconds <= seconds; i++)
+        camera_write_line(file.stream, &job->cameras.items[i]);
+    return output_commit(&file, why);
+}
+
 static bool write_outputs(const fetch_job *job, fetch_state *state, double seconds, failure *why) {
-    if (!write_mesh_and_picture(job, state->client, seconds, why) || !cache_store(&state->cache, state->client, why))
+    if (!write_mesh_and_picture(job, state->client, seconds, why) || !cache_store(&state->cache, state->client, why) ||
+        (job->record_path && !write_cameras(job, seconds, why)))
         return false;
     salmesh_client_free(state->client); /* the log decodes it all again */
     state->client = NULL;

@@ -14,7 +14,7 @@ typedef struct {
     bool follows_input;
     double patience, time_limit;
     const char *ca_file, *cache_folder, *reference_path;
-    const char *mesh_path, *picture_path, *log_path;
+    const char *mesh_path, *picture_path, *log_path, *record_path;
     progress listener;
 } fetch_job;
 

@@ -1,0 +1,221 @@
+/* The fetch and list commands against a real server, over real sockets. */
+#include "common/io/read.h"
+#include "common/io/write.h"
+#include "common/system/file.h"
+#include "tests/support/hierarchies.h"
+#include "tests/support/loopback.h"
+#include "tests/support/models.h"
+#include "tests/support/relay.h"
+#include "tests/support/scratch.h"
+#include "tests/support/server_process.h"
+#include "tests/support/testing.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static server_process plain;
+static char said[4096]; /* the last command's output and errors */
+
+/* Runs a shell command in the scratch folder, where `salmesh` is the program under test. */
+__attribute__((format(printf, 1, 2))) static int shell(const char *format, ...) {
+    char command[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(command, sizeof command, format, arguments);
+    va_end(arguments);
+    const char *script = "cd \"$1\" && salmesh() { \"$0\" \"$@\"; } && eval \"$2\"";
+    FILE *output = tmpfile();
+    const char *words[] = {"/bin/sh", "-c", script, SALMESH_COMMAND, scratch_path(""), command, NULL};
+    int status = process_end(process_start(words, fileno(output), fileno(output)), 0);
+    rewind(output);
+    said[fread(said, 1, sizeof said - 1, output)] = '\0';
+    fclose(output);
+    return status;
+}
+
+#define SUCCEEDS(...) assert_success(shell(__VA_ARGS__))
+#define FAILS_WITH(status, words, ...) assert_failure(shell(__VA_ARGS__), status, words)
+
+static void assert_success(int status) {
+    if (status) fail_msg("it failed: %s", said);
+}
+
+static void assert_failure(int status, int expected, const char *words) {
+    const char *line = strstr(said, "salmesh: "); /* a loaded machine may print progress first */
+    if (status != expected || !line || !strstr(line, words) || strchr(line, '\n')[1])
+        fail_msg("expected status %d and one line with '%s', but got %d and: %s", expected, words, status, said);
+}
+
+static unsigned long bytes_fetched(void) {
+    const char *digits = strstr(said, " bytes in ");
+    assert_non_null(digits);
+    while (digits > said && digits[-1] != '\n') digits--;
+    return strtoul(digits, NULL, 10);
+}
+
+static void write_model(const char *name, model_recipe recipe, const char *original) {
+    mesh exact;
+    failure why;
+    byte_buffer file = model_file_from_recipe(recipe, &exact);
+    assert_true(file_write(scratch_path(name), file.items, file.count, &why));
+    assert_true(!original || mesh_write(scratch_path(original), &exact, &why));
+    free(file.items);
+    mesh_free(&exact);
+}
+
+static int set_up(void **state) {
+    (void)state;
+    scratch_folder("models");
+    write_model("models/globe.smsh", (model_recipe){.levels = 3, .error = 1e-4f, .has_colour = true}, "globe.ply");
+    write_model("models/a sheet.smsh", (model_recipe){.levels = 3, .error = 2e-4f, .is_sheet = true}, NULL);
+    SUCCEEDS("salmesh unpack models/globe.smsh -o unpacked.ply");
+    return !SERVER_START(&plain, NULL, scratch_path("models"), "--http", "127.0.0.1:0");
+}
+
+static int tear_down(void **state) {
+    (void)state;
+    return server_process_stop(&plain);
+}
+
+static void tcp_and_websocket_give_the_unpacked_file(void **state) {
+    (void)state;
+    SUCCEEDS("salmesh fetch %s/globe --eye 1,0,0 -o tcp.ply && cmp tcp.ply unpacked.ply", plain.address);
+    SUCCEEDS("salmesh fetch ws://localhost:%u/globe -o ws.ply && cmp ws.ply unpacked.ply", plain.http_port);
+}
+
+static void list_names_the_models(void **state) {
+    (void)state;
+    SUCCEEDS("salmesh list %s | grep '^a sheet '", plain.address);
+    SUCCEEDS("salmesh list ws://127.0.0.1:%u --json | grep '\"name\":\"globe\"'", plain.http_port);
+}
+
+static void the_log_counts_the_socket_and_shows_quality_rising(void **state) {
+    (void)state;
+    relay *counter = relay_start(plain.port, (relay_settings){0});
+    SUCCEEDS("echo '{\"eye\":[0,0,1],\"size\":[64,64]}' | salmesh fetch 127.0.0.1:%u/globe --camera - --bytes 700 "
+             "--reference globe.ply --log log.csv --picture picture.png >/dev/null 2>&1 && test -s picture.png && "
+             "sed -n '1,2p;$p' log.csv",
+             relay_port(counter));
+    assert_string_equal(strtok(said, "\n"), "seconds,bytes,triangles,estimated_rms,rms,psnr,colour_psnr");
+    enum { BYTES = 1, RMS = 4, COLUMNS = 7 };
+    double rows[2][COLUMNS];
+    for (unsigned i = 0; i < 2 * COLUMNS; i++) rows[i / COLUMNS][i % COLUMNS] = strtod(strtok(NULL, ",\n"), NULL);
+    assert_int_equal(rows[1][BYTES], relay_bytes_from_server(counter));
+    assert_in_range(rows[1][BYTES], rows[0][BYTES] + 1, 700);
+    assert_true(rows[1][RMS] < rows[0][RMS]);
+    relay_stop(counter);
+}
+
+static void a_link_that_keeps_dropping_still_delivers(void **state) {
+    (void)state;
+    SUCCEEDS("salmesh fetch %s/globe", plain.address);
+    unsigned long whole = bytes_fetched();
+    for (unsigned over_websocket = 0; over_websocket < 2; over_websocket++) {
+        relay *flaky =
+            relay_start(over_websocket ? plain.http_port : plain.port, (relay_settings){.cut_after = whole / 3});
+        SUCCEEDS("salmesh fetch %s127.0.0.1:%u/globe -o cut.ply --log cut.csv && cmp cut.ply unpacked.ply",
+                 over_websocket ? "ws://" : "", relay_port(flaky));
+        assert_in_range(bytes_fetched(), whole, whole + 300UL * relay_connections(flaky));
+        SUCCEEDS("tail -n 1 cut.csv | grep ,%lu,", bytes_fetched());
+        assert_in_range(relay_connections(flaky), 4, 8);
+        relay_stop(flaky);
+    }
+}
+
+static void giving_up_still_writes_the_best_mesh(void **state) {
+    (void)state;
+    relay *flaky = relay_start(plain.port, (relay_settings){.cut_after = 1500});
+    FAILS_WITH(1, "best.ply", "salmesh fetch 127.0.0.1:%u/globe --retry 0 -o best.ply", relay_port(flaky));
+    relay_stop(flaky);
+    mesh best;
+    failure why;
+    assert_true(mesh_read(scratch_path("best.ply"), NULL, &best, NULL, &why));
+    assert_int_equal(count_open_edges(&best), 0);
+    mesh_free(&best);
+}
+
+static void the_cache_carries_a_stream_across_runs(void **state) {
+    (void)state;
+    const char *run = "--cache kept/here -o cached.ply";
+    SUCCEEDS("salmesh fetch %s/globe", plain.address);
+    unsigned long whole = bytes_fetched();
+    SUCCEEDS("salmesh fetch %s/globe %s --bytes 2000", plain.address, run);
+    SUCCEEDS("salmesh fetch %s/globe %s && cmp cached.ply unpacked.ply", plain.address, run);
+    assert_in_range(bytes_fetched(), 1, whole - 1500);
+    SUCCEEDS("salmesh fetch %s/globe %s --triangles 600", plain.address, run);
+    SUCCEEDS("salmesh fetch %s/globe %s && cmp cached.ply unpacked.ply", plain.address, run);
+    assert_in_range(bytes_fetched(), 1, 16);
+    SUCCEEDS("truncate -s 900 kept/here/* && salmesh fetch %s/globe %s && cmp cached.ply unpacked.ply", plain.address,
+             run);
+    assert_int_equal(bytes_fetched(), whole);
+}
+
+static void a_time_limit_ends_a_slow_stream(void **state) {
+    (void)state;
+    SUCCEEDS("salmesh fetch %s/globe --cache slow --bytes 1000 >/dev/null", plain.address);
+    SUCCEEDS("salmesh fetch %s/globe --cache slow --rate 8kbit --seconds 0.2", plain.address);
+    assert_non_null(strstr(said, "time is up"));
+}
+
+static void a_recorded_path_can_be_followed_again(void **state) {
+    (void)state;
+    SUCCEEDS("salmesh fetch %s/globe --path orbit --rate 128kbit --record orbit.jsonl && "
+             "test $(cut -d, -f2- orbit.jsonl | sort -u | wc -l) -gt 2 && salmesh fetch %s/globe --camera orbit.jsonl",
+             plain.address, plain.address);
+}
+
+static void tls_needs_a_trusted_certificate_for_the_host_and_a_token(void **state) {
+    (void)state;
+    SUCCEEDS("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 1 -subj /CN=test "
+             "-addext subjectAltName=DNS:localhost -keyout key.pem -out own.pem && printf 'sesame\\r\\n' >token && "
+             "echo '{\"tls_certificate\":\"own.pem\",\"tls_key\":\"key.pem\",\"tokens_file\":\"token\"}' >tls.json");
+    server_process guarded;
+    assert_true(SERVER_START(&guarded, NULL, scratch_path("models"), "--http", "127.0.0.1:0", "--config",
+                             scratch_path("tls.json")));
+    unsigned port = guarded.http_port;
+    SUCCEEDS("salmesh fetch wss://localhost:%u/globe --ca-file own.pem --token-file token -o tls.ply && cmp tls.ply "
+             "unpacked.ply",
+             port);
+    SUCCEEDS("export SALMESH_TOKEN=sesame; salmesh list wss://localhost:%u --ca-file own.pem", port);
+    FAILS_WITH(1, "token", "salmesh fetch wss://localhost:%u/globe --ca-file own.pem", port);
+    FAILS_WITH(1, "certificate", "salmesh fetch wss://localhost:%u/globe --token-file token", port);
+    FAILS_WITH(1, "certificate", "salmesh fetch wss://127.0.0.1:%u/globe --ca-file own.pem --token-file token", port);
+    FAILS_WITH(1, "certificate", "salmesh fetch wss://localhost:%u/globe --ca-file token", port);
+    assert_int_equal(server_process_stop(&guarded), 0);
+}
+
+static void each_mistake_gets_one_line_and_spoils_no_file(void **state) {
+    (void)state;
+    const char *at = plain.address;
+    unsigned closed_port = 0;
+    close(loopback_listen(&closed_port));
+    SUCCEEDS("echo precious >old.ply");
+    FAILS_WITH(1, "nothing", "salmesh fetch %s/nothing -o old.ply", at);
+    FAILS_WITH(1, "base mesh is incomplete", "salmesh fetch %s/globe --bytes 20 -o old.ply", at);
+    FAILS_WITH(1, "cannot connect", "salmesh fetch 127.0.0.1:%u/globe -o old.ply", closed_port);
+    FAILS_WITH(1, "cannot connect", "salmesh list ws://127.0.0.1:%u", closed_port);
+    FAILS_WITH(1, "--http", "salmesh fetch 127.0.0.1:%u/globe", plain.http_port);
+    FAILS_WITH(1, "--http", "salmesh fetch ws://%s/globe", at);
+    FAILS_WITH(1, "line 2", "printf '\\n{\"eye\":[0,1]}' >bad; salmesh fetch %s/globe --camera - <bad -o old.ply", at);
+    FAILS_WITH(1, "absent", "salmesh fetch %s/globe -o old.ply --log absent/log.csv", at);
+    FAILS_WITH(2, "eye", "salmesh fetch %s/globe --eye nan,0,1", at);
+    FAILS_WITH(2, "names no model", "salmesh fetch ws://%s", at);
+    FAILS_WITH(2, "--rate", "salmesh fetch %s/globe --rate fast", at);
+    SUCCEEDS("grep precious old.ply");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tcp_and_websocket_give_the_unpacked_file),
+        cmocka_unit_test(list_names_the_models),
+        cmocka_unit_test(the_log_counts_the_socket_and_shows_quality_rising),
+        cmocka_unit_test(a_link_that_keeps_dropping_still_delivers),
+        cmocka_unit_test(giving_up_still_writes_the_best_mesh),
+        cmocka_unit_test(the_cache_carries_a_stream_across_runs),
+        cmocka_unit_test(a_time_limit_ends_a_slow_stream),
+        cmocka_unit_test(a_recorded_path_can_be_followed_again),
+        cmocka_unit_test(tls_needs_a_trusted_certificate_for_the_host_and_a_token),
+        cmocka_unit_test(each_mistake_gets_one_line_and_spoils_no_file),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}

@@ -1,0 +1,1 @@
+salmesh_module(conversation salmesh_client salmesh_session salmesh_test_support)

@@ -1,0 +1,57 @@
+#include "tools/fetching/path_track.h"
+
+#include "tools/fetching/catalogue.h"
+#include "tools/fetching/download.h"
+
+#include <string.h>
+
+/* In seconds. The camera stands still after it. */
+static const double LONGEST_PATH = 3600;
+
+static bool read_corner(const cJSON *entry, const char *key, double corner[3]) {
+    for (int axis = 0; axis < 3; axis++)
+        corner[axis] = cJSON_GetNumberValue(cJSON_GetArrayItem(catalogue_field(entry, key), axis));
+    return isfinite(corner[0] + corner[1] + corner[2]);
+}
+
+static bool look_up_box(const fetch_job *job, double low[3], double high[3], failure *why) {
+    server_address address;
+    if (!server_address_parse(&address, job->address, why)) return false;
+    cJSON *catalogue = catalogue_download(&address, job->settings.token, job->ca_file, why);
+    if (!catalogue) return false;
+    bool found = false;
+    const cJSON *entry;
+    cJSON_ArrayForEach(entry, catalogue_field(catalogue, "models")) {
+        const char *name = cJSON_GetStringValue(catalogue_field(entry, "name"));
+        if (name && !strcmp(name, job->settings.model))
+            found = read_corner(entry, "bbox_min", low) && read_corner(entry, "bbox_max", high);
+    }
+    cJSON_Delete(catalogue);
+    return found || FAIL(why, "%s: the catalogue has no box for %s", job->address, job->settings.model);
+}
+
+/* A server knows a model's box only once it has prepared it, which asking for its base mesh makes it do. */
+static bool have_prepared(const fetch_job *job, failure *why) {
+    salmesh_settings glance = {.model = job->settings.model, .token = job->settings.token, .triangle_budget = 1};
+    salmesh_error error;
+    salmesh_client *client = salmesh_client_create(&glance, &error);
+    if (!client) return FAIL(why, "%s", error.message);
+    download_plan plan = {.address = job->address,
+                          .ca_file = job->ca_file,
+                          .cameras = &(camera_track){0},
+                          .cache = &(fetch_cache){0},
+                          .listener = job->listener};
+    double seconds;
+    bool prepared = download(&plan, client, &seconds, why);
+    salmesh_client_free(client);
+    return prepared;
+}
+
+bool fetch_job_follow_path(fetch_job *job, camera_path path, uint64_t seed, failure *why) {
+    double low[3], high[3];
+    if (!look_up_box(job, low, high, why) && !(have_prepared(job, why) && look_up_box(job, low, high, why)))
+        return false;
+    double seconds = job->time_limit > 0 ? fmin(job->time_limit, LONGEST_PATH) : LONGEST_PATH;
+    job->cameras = camera_path_track(path, low, high, seconds, seed);
+    return true;
+}
