@@ -1,1 +1,1 @@
-salmesh_module(repair salmesh_codec salmesh_system)
+salmesh_module(repair salmesh_codec salmesh_measure salmesh_system)

@@ -75,6 +75,7 @@ void orient_parts(repair_state *s) {
         uint32_t h = s->contested.items[i];
         if (h != NO_INDEX && flipped[h / 3]) s->contested.items[i] = h + 2 - 2 * (h % 3);
     }
+    for (size_t i = 0; i < parts.count; i++) s->area += parts.items[i].area;
     free(flipped);
     free(numbers);
     free(parts.items);

@@ -23,6 +23,7 @@ bool repair_mesh(const mesh *input, const placement *place, manifold *out, failu
     match_edges(&s);
     stitch_parts(&s);
     orient_parts(&s);
+    drop_flaps(&s);
     separate_fans(&s);
     separate_edges(&s);
     remove_dropped_faces(&s);

@@ -18,6 +18,7 @@ typedef struct {
 } manifold;
 
 /* Welds vertices, drops degenerate and duplicate faces, and cuts where the surface is not an orientable manifold.
+ * Scraps that the cuts leave lying on the surface go too, up to an rms of 0.05e-4 in model space.
  * A part that is closed, or nearly, faces outward; another faces as most of its area did. Fails if no face has area. */
 bool repair_mesh(const mesh *input, const placement *place, manifold *out, failure *why);
 void manifold_free(manifold *m);

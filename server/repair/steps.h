@@ -14,6 +14,7 @@ typedef struct {
     manifold m;
     bool *dropped; /* for each face */
     face_sets parts;
+    double area;
     index_array contested; /* half-edges of the edges that had to be cut or shared out; NO_INDEX ends each edge's */
 } repair_state;
 
@@ -28,6 +29,9 @@ void stitch_parts(repair_state *s);
 
 /* Winds each part one way, and drops those without area. */
 void orient_parts(repair_state *s);
+
+/* Drops the scraps that stitching cut off, where they lie on the surface that remains. */
+void drop_flaps(repair_state *s);
 
 /* Gives each fan its own vertex, and each edge its own pair of ends. */
 void separate_fans(repair_state *s);

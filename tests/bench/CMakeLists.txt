@@ -16,3 +16,5 @@ foreach(source IN LISTS sources)
   target_link_libraries(${name} PRIVATE ${libraries})
   add_dependencies(benchmarks ${name})
 endforeach()
+
+target_link_libraries(bench_read PRIVATE assimp)

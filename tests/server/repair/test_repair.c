@@ -1,4 +1,5 @@
 #include "common/base/random.h"
+#include "common/measure/surface.h"
 #include "common/system/memory.h"
 #include "common/system/parallel.h"
 #include "server/repair/repair.h"
@@ -121,6 +122,17 @@ static void a_fin_leaves_the_surface_closed(void **state) {
     expect_repair(m, 129, 2, 3);
 }
 
+static void a_flap_goes_only_if_it_lies_on_the_surface(void **state) {
+    (void)state;
+    for (int raised = 0; raised < 2; raised++) {
+        mesh m = shape_sheet(8, 0);
+        vec3 a = m.positions[m.faces[54][0]], b = m.positions[m.faces[54][1]];
+        vec3 flap[] = {a, b, vec3_add(a, (vec3){0.05f, 0.03f, raised ? 2e-3f : 1e-5f})};
+        mesh_add_part(&m, mesh_from_arrays(flap, 3, (uint32_t[]){0, 1, 2}, 1), 1, (vec3){0, 0, 0});
+        expect_repair(m, 128 + raised, 1 + raised, 32 + 3 * raised);
+    }
+}
+
 static void solids_that_touch_come_apart_closed(void **state) {
     (void)state;
     static const vec3 at_a_vertex = {2, 0, 0}, along_an_edge = {1, 1, 0};
@@ -159,24 +171,18 @@ static void a_mesh_without_area_is_refused(void **state) {
     mesh_free(&input);
 }
 
-static bool same_corners(const mesh *m, uint32_t a, uint32_t b) {
-    int shared = 0;
-    for (int i = 0; i < 9; i++)
-        shared += vec3_distance(m->positions[m->faces[a][i / 3]], m->positions[m->faces[b][i % 3]]) == 0;
-    return shared == 3;
-}
-
-/* Each face with area is covered exactly once, unless an earlier one is its duplicate. */
+/* Each face with area is kept whole, or is dropped as a duplicate or flap that lies on the rest. */
 static void check_surface_is_kept(const mesh *input, const manifold *m) {
     mesh output = as_mesh(m);
+    surface kept = surface_create(&output, NULL);
     float *areas = allocate(input->face_count, sizeof *areas);
     for (uint32_t f = 0; f < m->face_count; f++) areas[m->source_faces[f]] += vec3_length(mesh_area_normal(&output, f));
     for (uint32_t f = 0; f < input->face_count; f++) {
         if (fabsf(areas[f] - vec3_length(mesh_area_normal(input, f))) < 1e-5f) continue;
-        uint32_t earlier = 0;
-        while (earlier < f && !same_corners(input, earlier, f)) earlier++;
-        assert_true(earlier < f && areas[f] == 0);
+        vec3 inside = surface_blend(input, input->positions, (surface_point){f, 0.3f, 0.4f});
+        assert_true(areas[f] == 0 && surface_closest(&kept, inside, NO_INDEX).distance < 1e-3f);
     }
+    surface_free(&kept);
     free(areas);
 }
 
@@ -225,6 +231,7 @@ int main(void) {
         cmocka_unit_test(winds_closed_and_nearly_closed_parts_outward),
         cmocka_unit_test(an_open_sheet_faces_as_most_of_it_did),
         cmocka_unit_test(a_fin_leaves_the_surface_closed),
+        cmocka_unit_test(a_flap_goes_only_if_it_lies_on_the_surface),
         cmocka_unit_test(solids_that_touch_come_apart_closed),
         cmocka_unit_test(crossing_sheets_stay_two),
         cmocka_unit_test(a_moebius_strip_is_cut_once),
