@@ -4,6 +4,7 @@
 #include "common/io/write.h"
 #include "common/measure/picture.h"
 #include "common/measure/reference.h"
+#include "common/system/file.h"
 #include "common/system/memory.h"
 #include "tools/command.h"
 
@@ -107,6 +108,8 @@ static int run(int argc, const char **argv) {
         return usage_error(&compare_command, "--view must be from 0 to 7");
     if (chosen.view >= 0 && chosen.camera_file)
         return usage_error(&compare_command, "give --view or --camera, not both");
+    if (chosen.picture && !path_has_extension(chosen.picture, ".png"))
+        return usage_error(&compare_command, "a picture's name must end in .png");
 
     failure why;
     comparison c = {0};

@@ -1,1 +1,1 @@
-salmesh_module(camera salmesh_mesh salmesh_system PkgConfig::cjson)
+salmesh_module(camera salmesh_mesh salmesh_text PkgConfig::cjson)

@@ -2,6 +2,7 @@
 
 #include "common/system/file.h"
 #include "common/system/memory.h"
+#include "common/text/number_list.h"
 
 #include <cJSON.h>
 #include <ctype.h>
@@ -135,16 +136,8 @@ void camera_write_line(FILE *out, const timed_camera *timed) {
 }
 
 static bool parse_point(const char *option, const char *text, double point[3], failure *why) {
-    const char *next = text;
-    for (int axis = 0; axis < 3; axis++) {
-        char *end;
-        point[axis] = strtod(next, &end);
-        const char *after = end + strspn(end, " \t");
-        if (end == next || *after != (axis < 2 ? ',' : '\0'))
-            return FAIL(why, "%s '%s' is not a point. Give X,Y,Z, as in 0,0.5,3", option, text);
-        next = after + 1;
-    }
-    return true;
+    return parse_number_list(text, point, 3) == 3 ||
+           FAIL(why, "%s '%s' is not a point. Give three finite numbers X,Y,Z, as in 0,0.5,3", option, text);
 }
 
 bool camera_from_options(camera *out, const char *eye, const char *target, failure *why) {

@@ -12,6 +12,9 @@
 #include <pthread.h>
 #include <stdio.h>
 
+/* Most meshes are measured once, and then a quick tree saves more than a good one does. */
+static const enum RTCBuildQuality TREE_QUALITY = RTC_BUILD_QUALITY_LOW;
+
 static RTCDevice device;
 
 static void open_device(void) {
@@ -47,6 +50,7 @@ static void attach_triangles(const surface *s) {
                                m->vertex_count);
     rtcSetSharedGeometryBuffer(triangles, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, m->faces, 0, sizeof *m->faces,
                                m->face_count);
+    rtcSetGeometryBuildQuality(triangles, TREE_QUALITY);
     rtcCommitGeometry(triangles);
     rtcAttachGeometry(s->scene, triangles);
     rtcReleaseGeometry(triangles);
@@ -60,6 +64,7 @@ surface surface_create(const mesh *m, const placement *frame) {
     s.scene = rtcNewScene(device);
     must_fit(s.scene);
     rtcSetSceneFlags(s.scene, RTC_SCENE_FLAG_ROBUST); /* no ray slips between two faces */
+    rtcSetSceneBuildQuality(s.scene, TREE_QUALITY);
     if (m->face_count) attach_triangles(&s);
     rtcCommitScene(s.scene);
     must_fit(rtcGetDeviceError(device) != RTC_ERROR_OUT_OF_MEMORY);

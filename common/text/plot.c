@@ -71,15 +71,16 @@ static void write_axis(FILE *script, const plot *figure, char axis) {
         double extra = margin * (low == high ? 1 + fabs(low) : high - low);
         low -= extra, high += extra;
     }
-    fprintf(script, "set %crange [%.17e:%.17e]\nset %clabel ", axis, low, high, axis);
+    fprintf(script, "set %crange [%.17e:%.17e]\nset %clabel offset 0,0.5 ", axis, low, high, axis);
     write_stand_in(script, figure, axis == 'x' ? TEXT_X_LABEL : TEXT_Y_LABEL);
     fputc('\n', script);
 }
 
 static void write_script(FILE *script, const plot *figure) {
     fputs("set terminal svg size 640,420 dynamic noenhanced font 'sans-serif,14' background 'white'\n"
-          "set border 3 linecolor '#777777'\nset tics nomirror out scale 0.5\n"
-          "set grid linetype 1 linecolor '#e4e4e4'\nset key below Left reverse samplen 2\nset title ",
+          "set border 3 linecolor '#777777'\nset tics nomirror out scale 0.5 textcolor '#444444'\n"
+          "set grid linetype 1 linecolor '#e4e4e4'\nset key below Left reverse samplen 2\nset title font "
+          "'sans-serif:Bold,16' ",
           script);
     write_stand_in(script, figure, TEXT_TITLE);
     fputc('\n', script);
