@@ -24,16 +24,55 @@ static placement exact_frame(const mesh *m) {
     return frame;
 }
 
+/* The input's vertex at a corner of a repaired face, or NO_INDEX for one that repair added. */
+static uint32_t input_vertex(const manifold *repaired, uint32_t corner, const mesh *input, const placement *frame) {
+    vec3 position = repaired->positions[half_edge_tail(repaired, corner)];
+    for (int k = 0; k < 3; k++) {
+        uint32_t v = input->faces[repaired->source_faces[corner / 3]][k];
+        if (vec3_distance(position_in_frame(input, v, frame), position) == 0) return v;
+    }
+    return NO_INDEX;
+}
+
+/* Repair numbers vertices in the order of the faces. Their own order is restored, since it settles which hierarchy a
+ * regular torus has. */
+static uniform_mesh recover_levels(const manifold *repaired, const mesh *input, const placement *frame) {
+    size_t most = (size_t)input->vertex_count + repaired->vertex_count;
+    mesh ordered = {.vertex_count = input->vertex_count,
+                    .face_count = repaired->face_count,
+                    .positions = allocate(most, sizeof(vec3)),
+                    .faces = allocate(repaired->face_count, sizeof *ordered.faces)};
+    uint32_t *numbers = allocate(repaired->vertex_count, sizeof *numbers); /* plus one */
+    bool *taken = allocate(most, sizeof *taken);
+    for (uint32_t corner = 0; corner < 3 * repaired->face_count; corner++) {
+        uint32_t v = half_edge_tail(repaired, corner);
+        if (!numbers[v]) {
+            uint32_t own = input_vertex(repaired, corner, input, frame);
+            if (own == NO_INDEX || taken[own]) own = ordered.vertex_count++;
+            ordered.positions[own] = repaired->positions[v];
+            taken[own] = true, numbers[v] = own + 1;
+        }
+        ordered.faces[corner / 3][corner % 3] = numbers[v] - 1;
+    }
+    uniform_mesh recovered = semi_regular_recover(&ordered);
+    free(numbers), free(taken), mesh_free(&ordered);
+    return recovered;
+}
+
 bool rated_surface_repair(rated_surface *out, const mesh *input, bool find_levels, failure *why) {
     *out = (rated_surface){.frame = exact_frame(input)};
     manifold repaired;
     if (!repair_mesh(input, &out->frame, &repaired, why)) return false;
-    mesh own = {.vertex_count = repaired.vertex_count,
-                .face_count = repaired.face_count,
-                .positions = repaired.positions,
-                .faces = repaired.faces};
-    out->surface = find_levels ? semi_regular_recover(&own) : (uniform_mesh){own, own.face_count, 0};
-    if (!find_levels) repaired.positions = NULL, repaired.faces = NULL;
+    if (find_levels) {
+        out->surface = recover_levels(&repaired, input, &out->frame);
+    } else {
+        out->surface.base_faces = repaired.face_count;
+        out->surface.finest = (mesh){.vertex_count = repaired.vertex_count,
+                                     .face_count = repaired.face_count,
+                                     .positions = repaired.positions,
+                                     .faces = repaired.faces};
+        repaired.positions = NULL, repaired.faces = NULL;
+    }
     manifold_free(&repaired);
     return true;
 }

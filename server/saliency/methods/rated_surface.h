@@ -15,3 +15,8 @@ bool rated_surface_repair(rated_surface *out, const mesh *input, bool find_level
 
 /* `base_faces` may be 0 for the default. */
 bool rated_surface_remesh(rated_surface *out, const mesh *input, uint32_t base_faces, failure *why);
+
+static inline vec3 position_in_frame(const mesh *m, uint32_t vertex, const placement *frame) {
+    vec3 p = m->positions[vertex];
+    return placement_to_model(frame, (double[]){m->origin[0] + p.x, m->origin[1] + p.y, m->origin[2] + p.z});
+}

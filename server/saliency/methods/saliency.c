@@ -50,12 +50,9 @@ typedef struct {
 
 static void anchor_some(void *context, size_t begin, size_t end) {
     const anchoring *job = context;
-    const mesh *input = job->source->input;
     uint32_t hint = NO_INDEX;
     for (size_t v = begin; v < end; v++) {
-        vec3 p = input->positions[v];
-        double original[3] = {input->origin[0] + p.x, input->origin[1] + p.y, input->origin[2] + p.z};
-        p = placement_to_model(&job->source->rated.frame, original);
+        vec3 p = position_in_frame(job->source->input, (uint32_t)v, &job->source->rated.frame);
         surface_point nowhere = {.face = NO_INDEX};
         job->source->anchors[v] = vec3_length(p) < 1e9f ? surface_closest(job->onto, p, hint).at : nowhere;
         hint = job->source->anchors[v].face;

@@ -1,1 +1,1 @@
-salmesh_tests(salmesh_walk)
+salmesh_tests(salmesh_saliency salmesh_attend)

@@ -1,0 +1,135 @@
+/* saliency, score, attend and pack --saliency, run as a user runs them. */
+#include "common/io/read.h"
+#include "common/io/write.h"
+#include "common/system/file.h"
+#include "server/schedule/planner.h"
+#include "tests/server/saliency/scenes.h"
+#include "tests/support/scratch.h"
+#include "tests/support/server_process.h"
+#include "tests/support/shapes.h"
+#include "tests/support/testing.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+static byte_buffer output;
+
+static const char *text_of(const char *path) {
+    failure why;
+    output.count = 0;
+    assert_true(file_read(path, &output, &why));
+    return (const char *)output.items;
+}
+
+static void expect(int status, const char *fragment, const char *const *arguments) {
+    int log = open("log", O_WRONLY | O_CREAT | O_TRUNC, 0600);
+    assert_int_equal(process_end(process_start(arguments, log, log), 0), status);
+    close(log);
+    if (!strstr(text_of("log"), fragment)) fail_msg("expected '%s' in: %s", fragment, output.items);
+}
+
+#define EXPECT(status, fragment, ...) expect(status, fragment, (const char *[]){SALMESH_COMMAND, __VA_ARGS__, NULL})
+
+static void save_marks(const char *path, const mesh *m) {
+    FILE *out = fopen(path, "w");
+    for (uint32_t v = 0; v < m->vertex_count; v++) fprintf(out, "%d\n", scene_is_object(m->positions[v]));
+    fclose(out);
+}
+
+static int write_inputs(void **state) {
+    (void)state;
+    failure why;
+    assert_int_equal(chdir(scratch_folder("work")), 0);
+    mesh ball = shape_bumpy_sphere(3, 0.2f), cloud = scene_table_with_ball(3000);
+    const char *view = "{\"eye\":[0.5,0.5,3],\"size\":[64,48]}\n";
+    assert_true(mesh_write("ball.ply", &ball, &why) && mesh_write("cloud.ply", &cloud, &why) && file_write("view.jsonl", view, strlen(view), &why));
+    save_marks("top.txt", &ball), save_marks("object.txt", &cloud);
+    free(cloud.vertex_colours), cloud.vertex_colours = NULL;
+    assert_true(mesh_write("grey.ply", &cloud, &why));
+    mesh_free(&ball), mesh_free(&cloud);
+    return 0;
+}
+
+static int release_output(void **state) {
+    (void)state;
+    free(output.items);
+    return 0;
+}
+
+static void maps_are_written_as_tables_meshes_and_pictures(void **state) {
+    (void)state;
+    EXPECT(0, "x,y,z,saliency\n", "saliency", "ball.ply", "-o", "-", "--exact", "--level", "1");
+    EXPECT(0, "", "saliency", "ball.ply", "-o", "map.ply");
+    mesh coloured;
+    failure why;
+    assert_true(mesh_read("map.ply", NULL, &coloured, NULL, &why) && coloured.vertex_colours && coloured.face_count == 512);
+    mesh_free(&coloured);
+    EXPECT(0, "", "saliency", "ball.ply", "-o", "map.png", "--camera", "view.jsonl", "--method", "curvature");
+    assert_memory_equal(text_of("map.png") + 16, "\0\0\0\x40\0\0\0\x30", 8);
+    EXPECT(0, "", "saliency", "cloud.ply", "-o", "cloud.png", "--method", "rarity");
+    assert_memory_equal(text_of("cloud.png"), "\x89PNG", 4);
+}
+
+static void a_map_is_scored_against_its_truth(void **state) {
+    (void)state;
+    EXPECT(0, "", "saliency", "cloud.ply", "-o", "map.csv", "--method", "rarity");
+    EXPECT(0, "\"weighted_f\":0.", "score", "map.csv", "object.txt", "--camera", "view.jsonl", "--json", "--curve", "curve.csv", "--plot", "curve.svg");
+    assert_true(strtod(strstr(text_of("log"), "roc_area") + strlen("roc_area\":"), NULL) > 0.98);
+    assert_non_null(strstr(text_of("curve.csv"), ",1.000000,1.000000\n"));
+    assert_non_null(strstr(text_of("curve.svg"), "</svg>"));
+    EXPECT(0, "weighted_f          1.000000", "score", "object.txt", "object.txt", "--camera", "view.jsonl", "--mesh", "cloud.ply");
+}
+
+static void a_users_map_reaches_the_planner(void **state) {
+    (void)state;
+    EXPECT(0, "bytes", "pack", "ball.ply", "-o", "ball.smsh", "--tolerance", "30", "--saliency", "top.txt");
+    failure why;
+    model *packed = model_load("ball.smsh", &why);
+    planner *plans = planner_create(packed, &why);
+    const mesh *proxy = planner_proxy(plans);
+    uint8_t *saliency = allocate(proxy->face_count, 1);
+    planner_saliency(plans, NULL, saliency);
+    for (uint32_t face = 0; face < proxy->face_count; face++) {
+        float height = proxy->positions[proxy->faces[face][0]].z;
+        if (fabsf(height) > 0.15f) assert_int_equal(saliency[face] > 127, height > 0);
+    }
+    free(saliency), planner_free(plans), model_free(packed);
+}
+
+static void a_head_becomes_a_camera(void **state) {
+    (void)state;
+    FILE *out = fopen("track.skeleton", "w");
+    fputs("1\n1\n=ann\n12\n", out);
+    for (int j = 0; j < 12; j++) fprintf(out, "1 %d 2\n", j);
+    fclose(out);
+    EXPECT(0, "frame,t,person,saliency,feature\n0,0.000,,0,\n", "attend", "track.skeleton");
+    EXPECT(0, "\"id\":\"=ann\"", "attend", "track.skeleton", "--json");
+    EXPECT(0, "{\"t\":0,\"eye\":[12,-4,6],\"up\":[0,0,2]", "attend", "track.skeleton", "--transform", "2,0,0,10,0,0,-2,0,0,2,0,0");
+}
+
+static void mistakes_get_clear_errors(void **state) {
+    (void)state;
+    EXPECT(1, "grey.ply: it has no colour", "saliency", "grey.ply", "-o", "no.csv", "--method", "rarity");
+    EXPECT(1, "needs faces", "saliency", "cloud.ply", "-o", "no.csv");
+    EXPECT(1, "levels 0 to 3", "saliency", "ball.ply", "-o", "no.csv", "--level", "4");
+    EXPECT(2, "must end in .csv", "saliency", "ball.ply", "-o", "no.txt");
+    EXPECT(2, "kappa", "saliency", "ball.ply", "-o", "no.csv", "--kappa1", "0");
+    assert_true(access("no.csv", F_OK));
+    EXPECT(1, "top.txt: it has 258 values, but object.txt has 3000", "score", "object.txt", "top.txt");
+    EXPECT(1, "3000 values, but ball.ply has 258", "pack", "ball.ply", "-o", "no.smsh", "--saliency", "object.txt");
+    EXPECT(1, "neither a file nor a saliency method", "pack", "ball.ply", "-o", "no.smsh", "--saliency", "wlak");
+    EXPECT(1, "view.jsonl: line 1: expected one frame", "attend", "view.jsonl");
+    EXPECT(2, "12 numbers", "attend", "view.jsonl", "--transform", "1,0,0");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+cmocka_unit_test(maps_are_written_as_tables_meshes_and_pictures),
+cmocka_unit_test(a_map_is_scored_against_its_truth),
+cmocka_unit_test(a_users_map_reaches_the_planner),
+cmocka_unit_test(a_head_becomes_a_camera),
+cmocka_unit_test(mistakes_get_clear_errors),
+    };
+    return cmocka_run_group_tests(tests, write_inputs, release_output);
+}
