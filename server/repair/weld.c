@@ -16,10 +16,14 @@ static uint64_t hash_position(vec3 p) {
 
 static bool same_place(vec3 a, vec3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 
+/* To multiples of 2^-25, which is as fine as floats are at the box's edge. So a seam through the middle welds even if
+ * one side has 0 and the other -0 or sin(pi). */
+static float snap(float value) { return (float)((value + 0x1.8p27) - 0x1.8p27); }
+
 static vec3 model_position(const mesh *input, const placement *place, uint32_t vertex) {
     vec3 p = input->positions[vertex];
     p = placement_to_model(place, (double[]){input->origin[0] + p.x, input->origin[1] + p.y, input->origin[2] + p.z});
-    return vec3_add(p, (vec3){0, 0, 0}); /* turns -0 into 0, so that equal places hash alike */
+    return (vec3){snap(p.x), snap(p.y), snap(p.z)};
 }
 
 /* Fills the manifold's positions, and returns each input vertex's number among them; NO_INDEX if it is not finite. */

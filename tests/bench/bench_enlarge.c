@@ -79,16 +79,20 @@ static void add_relief(mesh *m) {
 }
 
 static bool enlarge(mesh *m, long levels, failure *why) {
-    placement unmoved = {.origin = {m->origin[0], m->origin[1], m->origin[2]}, .scale = 1};
     for (; levels > 0; levels--) {
-        manifold coarse;
         if (m->face_count > READ_DEFAULT_LIMIT / 4) return FAIL(why, "the result would be too large to read");
-        if (!repair_mesh(m, &unmoved, &coarse, why)) return false;
+        double low[3], high[3];
+        mesh_bounds(m, low, high);
+        placement scaled = {{m->origin[0], m->origin[1], m->origin[2]}, placement_fit(low, high).scale};
+        manifold coarse;
+        if (!repair_mesh(m, &scaled, &coarse, why)) return false;
         mesh_free(m);
         *m = subdivide(&coarse);
-        memcpy(m->origin, unmoved.origin, sizeof m->origin);
         manifold_free(&coarse);
         add_relief(m);
+        memcpy(m->origin, scaled.origin, sizeof m->origin);
+        for (uint32_t v = 0; v < m->vertex_count; v++)
+            m->positions[v] = vec3_scale(m->positions[v], (float)scaled.scale);
     }
     return true;
 }

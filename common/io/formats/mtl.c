@@ -39,7 +39,7 @@ static text unquote(text name) {
 /* Exporters leave grey or black in Kd beside a texture, and do not mean it to tint the texture. */
 static void parse_texture(draft *d, const draft *file, text *line, named_material *entry, material *m) {
     while (parse_map_option(line, entry, m)) continue;
-    text name = unquote(text_rest_of_line(line));
+    text name = unquote(text_rest_of_line(*line));
     if (!text_length(name)) return;
     /* The name starts from the material file's folder. */
     int folder = (int)strlen(file->path);
@@ -83,7 +83,7 @@ static void add_material(material_library *library, draft *d, text name) {
 static bool parse_materials(material_library *library, draft *d, const draft *file) {
     for (text line = draft_text(file); text_find_word(&line); text_skip_line(&line)) {
         text keyword = text_word(&line);
-        if (text_is(keyword, "newmtl")) add_material(library, d, text_rest_of_line(&line));
+        if (text_is(keyword, "newmtl")) add_material(library, d, text_rest_of_line(line));
         if (!library->count) continue;
         named_material *entry = &library->items[library->count - 1];
         material *m = &d->materials.items[entry->index];

@@ -40,7 +40,8 @@ typedef struct {
 static statement read_keyword(text *line) {
     const char *c = line->next;
     char first = (char)(c[0] | ' ');
-    if ((first == 'v' || first == 'f') && ends_word(c[1])) {
+    /* With a wrong separator it is still a statement, to be refused. Skipping a vertex would shift every index. */
+    if ((first == 'v' || first == 'f') && ((c[1] | ' ') < 'a' || (c[1] | ' ') > 'z')) {
         line->next++;
         return first == 'v' ? OBJ_VERTEX : OBJ_FACE;
     }
@@ -64,7 +65,7 @@ static void count_statements(void *context, size_t index, size_t end) {
     for (text line = c->lines; text_find_word(&line); text_skip_line(&line)) {
         statement kind = read_keyword(&line);
         c->counts[kind]++;
-        if (kind == OBJ_LIBRARY) must_fit(ARRAY_PUSH(&c->libraries, text_rest_of_line(&line)));
+        if (kind == OBJ_LIBRARY) must_fit(ARRAY_PUSH(&c->libraries, text_rest_of_line(line)));
     }
 }
 
@@ -160,7 +161,7 @@ static void parse_faces(void *context, size_t index, size_t end) {
         p.uvs_before += kind == OBJ_UV;
         if (kind == OBJ_FACE) c->failed = !parse_face(r, c, &p, &line);
         if (kind == OBJ_USE_MATERIAL)
-            must_fit(ARRAY_PUSH(&c->changes, (material_change){c->faces.triangles.count, text_rest_of_line(&line)}));
+            must_fit(ARRAY_PUSH(&c->changes, (material_change){c->faces.triangles.count, text_rest_of_line(line)}));
     }
     free(p.corners.items);
     free(p.uvs.items);

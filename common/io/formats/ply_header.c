@@ -36,7 +36,16 @@ static bool parse_type(draft *d, text *line, scalar_type *type) {
     return *type != SCALAR_NONE || fail_expecting(d->why, d->bytes.next, start, "a property's type");
 }
 
+/* One would make a known name unknown, and the property would be lost without a word. */
+static bool has_invisible_character(text words) {
+    for (const char *c = words.next; c < words.end; c++)
+        if (((unsigned char)*c < ' ' && !is_blank(*c)) || !strncmp(c, "\xC2\xA0", 2)) return true;
+    return false;
+}
+
 static bool parse_property(ply_header *header, draft *d, text *line) {
+    if (has_invisible_character(text_rest_of_line(*line)))
+        return fail_on_line(d->why, d->bytes.next, *line, "it holds a no-break space or a control code. Remove that.");
     if (!header->elements.count)
         return fail_on_line(d->why, d->bytes.next, *line, "a property comes before any element. Export it again.");
     ply_element *element = &header->elements.items[header->elements.count - 1];
@@ -79,7 +88,7 @@ static bool parse_format(ply_header *header, draft *d, text *line) {
 
 static void parse_comment(draft *d, text *line) {
     if (!text_take(line, "TextureFile") || !text_has_more(line)) return;
-    material textured = {.colour = WHITE, .texture = draft_name_texture(d, text_rest_of_line(line))};
+    material textured = {.colour = WHITE, .texture = draft_name_texture(d, text_rest_of_line(*line))};
     must_fit(ARRAY_PUSH(&d->materials, textured));
 }
 

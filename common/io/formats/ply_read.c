@@ -61,6 +61,37 @@ static bool skip_row(const ply_reader *r, text *data) {
     return true;
 }
 
+/* Most files' faces are bare triangles of 32-bit indices, which need no parsing. */
+enum { PACKED_TRIANGLE_SIZE = 1 + sizeof(triangle) };
+
+static bool holds_packed_triangles(const ply_reader *r, text data) {
+    const ply_element *element = r->element;
+    const ply_property *list = element->properties.items;
+    if (r->header.encoding != PLY_LITTLE_ENDIAN || element->kind != PLY_FACES || element->properties.count != 1 ||
+        scalar_size(list->length_type) != 1 || (list->type != SCALAR_INT32 && list->type != SCALAR_UINT32) ||
+        text_length(data) / PACKED_TRIANGLE_SIZE < element->rows || r->d->materials.count)
+        return false;
+    for (size_t row = 0; row < element->rows; row++)
+        if (data.next[row * PACKED_TRIANGLE_SIZE] != 3) return false;
+    return true;
+}
+
+static bool read_packed_triangles(const ply_reader *r, text *data) {
+    face_list *faces = &r->d->faces;
+    size_t rows = r->element->rows, vertex_count = r->header.vertex_count;
+    must_fit(ARRAY_RESERVE(&faces->triangles, faces->triangles.count + rows));
+    triangle *out = faces->triangles.items + faces->triangles.count;
+    for (size_t row = 0; row < rows; row++) {
+        memcpy(&out[row], data->next + row * PACKED_TRIANGLE_SIZE + 1, sizeof *out);
+        for (int k = 0; k < 3; k++)
+            if (out[row].corners[k] >= vertex_count)
+                return fail_vertex_index(r->d->why, "face", row, (int32_t)out[row].corners[k], vertex_count);
+    }
+    faces->triangles.count += rows;
+    data->next += rows * PACKED_TRIANGLE_SIZE;
+    return true;
+}
+
 /* Nothing is allocated for rows until this has seen that the file holds them. */
 static bool find_batches(ply_reader *r, text *data) {
     r->batches.count = 0;
@@ -220,6 +251,7 @@ static bool colours_overflowed(const ply_reader *r) {
 static bool read_element(ply_reader *r, text *data) {
     const ply_element *element = r->element;
     if (!element->rows || !element->properties.count) return true;
+    if (holds_packed_triangles(r, *data)) return read_packed_triangles(r, data);
     text start = *data;
     if (!find_batches(r, data)) return false;
     if (element->kind == PLY_OTHER) return true;

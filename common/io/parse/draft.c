@@ -21,8 +21,9 @@ void draft_free(draft *d) {
 
 bool draft_decode_text(draft *d) {
     size_t size = bytes_left(&d->bytes), room = 2 * size;
+    bool is_utf16 = size >= 2 && (!memcmp(d->bytes.next, "\xFF\xFE", 2) || !memcmp(d->bytes.next, "\xFE\xFF", 2));
     if (size >= 3 && !memcmp(d->bytes.next, "\xEF\xBB\xBF", 3)) d->bytes.next += 3;
-    if (size < 2 || (memcmp(d->bytes.next, "\xFF\xFE", 2) && memcmp(d->bytes.next, "\xFE\xFF", 2))) return true;
+    if (!is_utf16) return true;
     d->recoded.items = allocate(room + 1, 1);
     char *in = (char *)d->bytes.next, *out = (char *)d->recoded.items;
     iconv_t converter = iconv_open("UTF-8", "UTF-16");

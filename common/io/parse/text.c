@@ -23,10 +23,9 @@ text text_word(text *t) {
     return (text){start, t->next};
 }
 
-text text_rest_of_line(text *t) {
-    text_skip_blanks(t);
-    text rest = {t->next, t->next + strcspn(t->next, "\r\n")};
-    t->next = rest.end;
+text text_rest_of_line(text t) {
+    text_skip_blanks(&t);
+    text rest = {t.next, t.next + strcspn(t.next, "\r\n")};
     while (rest.end > rest.next && is_blank(rest.end[-1])) rest.end--;
     return rest;
 }

@@ -42,8 +42,10 @@ bool text_find_word(text *t);
 
 /* These stay on the line. A number leaves the cursor at its start if it is malformed. */
 text text_word(text *t);
-text text_rest_of_line(text *t);
 bool text_real(text *t, double *value);
+
+/* Without the blanks at either end. */
+text text_rest_of_line(text t);
 
 /* Reads up to `capacity` numbers, and returns how many. */
 size_t text_reals(text *t, double *values, size_t capacity);

@@ -26,6 +26,17 @@ static void each_refusal_gives_the_file_the_place_and_the_cause(void **state) {
          "declares 500000000 vertices, but the file ends after 1"},
         {"a.ply", PLY_ASCII PLY_VERTEX_HEADER(9000000000) "end_header\n", "past the limit of 536870912"},
         {"a.ply", PLY_ASCII PLY_VERTEX_HEADER(3), "no end_header"},
+        {"a.ply", PLY_ASCII PLY_VERTEX_HEADER(3) "property uchar red\xC2\xA0\n", "line 7: it holds a no-break space"},
+        {"a.ply",
+         "ply\nformat binary_little_endian 1.0\n" PLY_FACE_HEADER(1) "end_header\n\3\377\377\377\377"
+                                                                     "abcdefgh",
+         "face 0 uses vertex -1"},
+        {"a.obj", "\xEF\xBB\xBF\xFF\xFEv", "no triangles"},
+        {"a.obj", "mtllib \\\nv 0 0 0\n", "1 vertices but no triangles"},
+        {"a.obj",
+         "v\xC2\xA0"
+         "0 0 0\n" OBJ_THREE_POINTS "f 1 2 3\n",
+         "line 1: expected a number"},
         {"a.ply", "<html>", "does not begin with 'ply'"},
         {"a.ply", "", "empty"},
         {"a.obj", OBJ_THREE_POINTS "f 1 2 4\n", "line 4 uses vertex 4, but the file has 3"},

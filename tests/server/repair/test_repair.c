@@ -82,6 +82,15 @@ static void welds_and_drops_duplicate_and_degenerate_faces(void **state) {
     expect_repair(m, 128, 1, 0);
 }
 
+static void a_seam_welds_through_rounding_noise(void **state) {
+    (void)state;
+    mesh m = shape_bumpy_sphere(1, 0);
+    mesh_unweld(&m);
+    for (uint32_t v = 0; v < m.vertex_count; v++)
+        if (m.positions[v].x == 0) m.positions[v].x = (float)(v % 3) * -1.2e-16f;
+    expect_repair(m, 32, 1, 0);
+}
+
 static void winds_closed_and_nearly_closed_parts_outward(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 8; seed++) {
@@ -228,6 +237,7 @@ static void the_result_does_not_depend_on_threads(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(welds_and_drops_duplicate_and_degenerate_faces),
+        cmocka_unit_test(a_seam_welds_through_rounding_noise),
         cmocka_unit_test(winds_closed_and_nearly_closed_parts_outward),
         cmocka_unit_test(an_open_sheet_faces_as_most_of_it_did),
         cmocka_unit_test(a_fin_leaves_the_surface_closed),
