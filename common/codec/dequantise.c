@@ -10,7 +10,8 @@ static const float GUESS_LIMIT = 0.55f;
 static const float GUESS_GAIN = 1;
 
 /* The squared error left in a region, in squared thresholds, for each significant detail and for each other one. */
-static const float ERROR_PER_SIGNIFICANT = 0.45f, ERROR_PER_SLOT = 0.012f;
+static const float ERROR_PER_SIGNIFICANT = 0.45f;
+static const float ERROR_PER_SLOT = 0.012f;
 
 vec3 slot_detail(const channel_coder *c, uint32_t index, float step) {
     const slot_state *state = &c->slots.items[index];

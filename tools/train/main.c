@@ -4,17 +4,25 @@
 #include "common/system/memory.h"
 #include "tools/train/training.h"
 
-/* A finished model's last plane is all that it knows of its details, so training stops short of it. */
-static const float SHAPE_MARGIN = 1.7f, COLOUR_ERROR = 0.03f;
+/* Training stops at these errors, short of the finished model's, which is all that is known of the details. */
+static const float TRAINING_ERRORS[CHANNEL_COUNT] = {1.1e-4f, 0.03f};
 
 void trial_begin(trial *t, const example *e, const priors *beliefs) {
     failure why;
-    must_fit(hierarchy_init(&t->surface, &e->base.base, &why));
-    channel_encoder_init(&t->encoder, &t->surface, &e->input, e->kind, e->mean);
+    const channel_encoder *start = &e->unused.encoder;
+    t->encoder = *start;
+    t->encoder.truth.faces = (index_array){0};
+    t->encoder.guesses = allocate(start->truth.source->vertices.count, sizeof(vec3));
+    must_fit(hierarchy_init(&t->surface, &e->base.base, &why) &&
+             channel_coder_init(&t->encoder.coder, &t->surface, start->coder.kind, start->coder.settings));
     t->encoder.coder.beliefs = beliefs;
+    t->encoder.coder.truth = &t->encoder.truth;
+    must_fit(channel_coder_extend(&t->encoder.coder));
 }
 
 void trial_end(trial *t) {
+    t->encoder.details = NULL;
+    t->encoder.below = NULL;
     channel_encoder_free(&t->encoder);
     hierarchy_free(&t->surface);
 }
@@ -22,26 +30,29 @@ void trial_end(trial *t) {
 static bool load_example(example *e, const model *m, channel kind, failure *why) {
     range_coder coder = range_decoder(m->head, m->summary.head_bytes);
     const index_array *changed;
-    *e = (example){.decoded = model_decode(m, why), .details = {.kind = kind}, .kind = kind};
+    *e = (example){.decoded = model_decode(m, why), .details = {.kind = kind}};
     if (!e->decoded || !decoder_update(e->decoded, &changed, why) ||
         !base_decode(&coder, BASE_MAX_FACES, &e->base.base, why))
         return false;
     const hierarchy *h = decoder_hierarchy(e->decoded);
-    vec3 *values = allocate(h->vertices.count, sizeof *values);
+    vec3 *values = allocate(h->vertices.count, sizeof *values), mean = {0, 0, 0};
     for (uint32_t v = 0; v < h->vertices.count; v++) {
         values[v] =
             kind == CHANNEL_SHAPE ? decoder_position(e->decoded, v) : colour_from_bytes(decoder_colour(e->decoded, v));
-        if (kind == CHANNEL_COLOUR && v < h->base_vertices) e->mean = vec3_lerp(e->mean, values[v], 1 / (float)(v + 1));
+        if (kind == CHANNEL_COLOUR && v < h->base_vertices) mean = vec3_lerp(mean, values[v], 1 / (float)(v + 1));
     }
     must_fit(wavelet_analyse(&e->details, h, values));
     free(values);
-    e->input = (encode_input){.base = &e->base, .surface = h};
-    e->input.channels[kind] = (channel_input){
-        &e->details, kind == CHANNEL_SHAPE ? SHAPE_MARGIN * 1e-4f * (float)m->summary.rms : COLOUR_ERROR};
+    encode_input input = {.base = &e->base, .surface = h};
+    input.channels[kind] = (channel_input){&e->details, TRAINING_ERRORS[kind]};
+    if (!hierarchy_init(&e->unused.surface, &e->base.base, why)) return false;
+    channel_encoder_init(&e->unused.encoder, &e->unused.surface, &input, kind, mean);
     return true;
 }
 
 static void example_free(example *e) {
+    channel_encoder_free(&e->unused.encoder);
+    hierarchy_free(&e->unused.surface);
     decoder_free(e->decoded);
     coded_base_free(&e->base);
     wavelet_free(&e->details);

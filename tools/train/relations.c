@@ -4,7 +4,7 @@
 #include "tools/train/training.h"
 
 /* The bytes that matter, and about what a base mesh adds to them. */
-enum { LEAST_BYTES = 200, MOST_BYTES = 6000, BASE_BYTES = 250 };
+enum { LEAST_BYTES = 200, MOST_BYTES = 4000, BASE_BYTES = 250 };
 
 /* Bytes go about as the squared error to the power of minus this. */
 static const double ERROR_EXPONENT = 0.55;

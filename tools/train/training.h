@@ -3,21 +3,19 @@
 
 #include "server/encode/channel_encoder.h"
 
+/* An encoder, with the hierarchy that it grows. */
+typedef struct {
+    hierarchy surface;
+    channel_encoder encoder;
+} trial;
+
 /* A model's finished details, to be coded again under trial priors. */
 typedef struct {
     decoder *decoded;
     coded_base base;
     wavelet details;
-    encode_input input;
-    channel kind;
-    vec3 mean;
+    trial unused; /* quantised once; each trial shares its details */
 } example;
-
-/* An encoder at the start of the example, with the hierarchy that it grows. */
-typedef struct {
-    hierarchy surface;
-    channel_encoder encoder;
-} trial;
 
 void trial_begin(trial *t, const example *e, const priors *beliefs);
 void trial_end(trial *t);

@@ -1,4 +1,5 @@
 /* Logistic regression of the coder's decisions on their features. */
+#include "common/base/random.h"
 #include "common/system/memory.h"
 #include "tools/train/training.h"
 
@@ -11,7 +12,7 @@ static const double LEAST_PLANE_BITS = 2500;
 /* Pulls each weight toward those of the next feature values, and gently toward zero. In weighted decisions. */
 static const double SMOOTHNESS = 1.2e-3, SHRINKAGE = 1e-4;
 
-enum { SWEEPS = 12 };
+enum { SWEEPS = 12, KEPT_PER_PLANE = 30000 };
 
 typedef struct {
     uint8_t features[MAX_FEATURES], plane;
@@ -49,9 +50,19 @@ static void collect(sample_list samples[DECISION_COUNT], const example *e, const
                 s->odds += (float)beliefs->weights[d][f][s->features[f]] / LOG_ODDS_UNIT;
             bits[s->plane] += cost(s);
         }
-    for (decision d = 0; d < DECISION_COUNT; d++)
-        for (size_t i = first[d]; i < samples[d].count; i++)
-            samples[d].items[i].weight = (float)(1 / (bits[samples[d].items[i].plane] + LEAST_PLANE_BITS));
+    uint64_t seed = 1;
+    for (decision d = 0; d < DECISION_COUNT; d++) {
+        size_t kept = first[d];
+        for (size_t i = first[d]; i < samples[d].count; i++) {
+            /* Cheap decisions of large planes are most of the samples, and a few can stand for them all. */
+            sample s = samples[d].items[i];
+            double weight = 1 / (bits[s.plane] + LEAST_PLANE_BITS),
+                   share = fmin(1, KEPT_PER_PLANE * weight * (cost(&s) + 0.02));
+            s.weight = (float)(weight / share);
+            if (random_unit(&seed) < share) samples[d].items[kept++] = s;
+        }
+        samples[d].count = kept;
+    }
 }
 
 /* One Newton step on the weights of one feature, which no sample has two of. */
