@@ -75,7 +75,6 @@ static float *carry_saliency(const packing *p, const semi_regular *m) {
 
 static void drop_encoding(packing *p) {
     encoding_free(p->coded);
-    wavelet_free(&p->colour.details);
     free(p->saliency);
     p->coded = NULL;
     p->saliency = NULL;
@@ -87,11 +86,8 @@ static bool encode_and_measure(packing *p, double quantisation_error, failure *w
     if (!p->original.scene) p->original = surface_create(p->input, &p->facts.where);
     p->source = (encode_input){.base = &m->coded, .surface = &m->levels};
     p->source.channels[CHANNEL_SHAPE] = (channel_input){&m->shape, (float)(quantisation_error * p->unit)};
-    if (mesh_has_colour(p->input) && !p->options->without_colour) {
-        announce(p, "fitting colour", 0.7);
-        p->colour = colour_fit(&p->original, &m->levels, &m->shape);
+    if (p->colour.details.details.count)
         p->source.channels[CHANNEL_COLOUR] = (channel_input){&p->colour.details, p->colour.error};
-    }
     if (p->options->saliency) p->source.saliency = p->saliency = carry_saliency(p, m);
     announce(p, "encoding", 0.75);
     if (!(p->coded = encode(&p->source, why))) return false;
@@ -135,14 +131,31 @@ static bool attempt(packing *p, failure *why) {
     return true;
 }
 
+/* Colour is fitted once, to the accepted shape. Its splits round that shape a little, which may need finer steps. */
+static bool add_colour(packing *p, failure *why) {
+    semi_regular *m = remesher_mesh(p->remesh);
+    double quantisation_error = p->source.channels[CHANNEL_SHAPE].error / p->unit;
+    unsigned tries = is_faithful(p) ? ENCODING_TRIES : 1;
+    drop_encoding(p);
+    announce(p, "fitting colour", 0.9);
+    p->colour = colour_fit(&p->original, &m->levels, &m->shape);
+    for (; tries && !is_faithful(p); tries--, quantisation_error /= 2) {
+        drop_encoding(p);
+        if (!encode_and_measure(p, quantisation_error, why)) return false;
+    }
+    return true;
+}
+
 bool pack_mesh(const mesh *input, const pack_options *options, byte_buffer *file, pack_report *report, failure *why) {
     packing p = {.input = input, .options = options};
     bool ok = prepare(&p, why) && attempt(&p, why);
     while (ok && !is_faithful(&p) && remesher_retreat(p.remesh)) ok = attempt(&p, why);
+    if (ok && mesh_has_colour(input) && !options->without_colour) ok = add_colour(&p, why);
     ok = ok && encoding_write(p.coded, &p.facts, file, why);
     if (ok && report)
         *report = (pack_report){p.limit.rms, p.facts.rms, p.facts.hausdorff, remesher_verbatim_share(p.remesh)};
     drop_encoding(&p);
+    wavelet_free(&p.colour.details);
     remesher_free(p.remesh);
     if (p.original.scene) surface_free(&p.original);
     return ok;
