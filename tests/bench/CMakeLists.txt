@@ -1,6 +1,7 @@
 # Each bench_*.c becomes a program of that name, built by the target `benchmarks`. Link what it needs in the list below.
 set(libraries
   salmesh_conversation
+  salmesh_colour
   salmesh_io
   salmesh_repair
   salmesh_saliency
