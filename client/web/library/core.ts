@@ -26,6 +26,9 @@ interface Exports {
 
 /** In the order of salmesh_state. No byte limit is ever set here. */
 const STATES = ["waiting", "refining", "budgetFull", "budgetFull", "complete", "failed"] as const;
+/** libc's formatting refers to standard error, which the core never writes to. */
+const noFile = () => 8; // WASI's "bad descriptor"
+const IMPORTS = { wasi_snapshot_preview1: { fd_close: noFile, fd_seek: noFile, fd_write: noFile } };
 const SEND_CAPACITY = 4096;
 const UINT32_MAX = 2 ** 32 - 1;
 
@@ -49,7 +52,7 @@ export class Core {
 
   static async load({ model, token, geometryOnly }: Opening): Promise<Core> {
     const response = await fetch(new URL("./core.wasm", import.meta.url));
-    const { instance } = await WebAssembly.instantiate(await response.arrayBuffer());
+    const { instance } = await WebAssembly.instantiate(await response.arrayBuffer(), IMPORTS);
     const core = new Core(instance.exports as unknown as Exports);
     core.wasm._initialize();
     const encoder = new TextEncoder();

@@ -1,4 +1,4 @@
 export { type CatalogueEntry, listModels, TokenError } from "./catalogue.js";
 export { SalmeshModel, type SalmeshModelEvents } from "./model.js";
-export { SalmeshStream } from "./stream.js";
+export { SalmeshStream, type StreamListener } from "./stream.js";
 export type * from "./types.js";

@@ -1,6 +1,4 @@
 import {
-  Box3,
-  BufferAttribute,
   BufferGeometry,
   type Camera,
   DoubleSide,
@@ -13,19 +11,17 @@ import {
   Mesh,
   MeshStandardMaterial,
   type Object3DEventMap,
-  Sphere,
   Vector2,
   Vector3,
 } from "three";
+import { GeometryWriter } from "./geometry.js";
 import { SalmeshStream } from "./stream.js";
-import type { LayerName, LayerPatch, Patch, Settings, Source, View } from "./types.js";
+import type { Patch, Settings, Source, View } from "./types.js";
 
 export interface SalmeshModelEvents extends Object3DEventMap {
   /** The mesh or the stream's status has changed. */
   change: { meshChanged: boolean };
 }
-
-const ITEM_SIZES: Record<LayerName, number> = { position: 3, normal: 3, color: 4, index: 1, edges: 1 };
 
 /** An orthographic camera is described as a pinhole with this narrow a field of view, in degrees. */
 const ORTHOGRAPHIC_FOV = 1;
@@ -44,7 +40,7 @@ export class SalmeshModel extends Group<SalmeshModelEvents> {
   /** Set it to follow one camera only, when several draw the scene. */
   camera: Camera | undefined;
 
-  private attributes = new Map<LayerName, BufferAttribute>();
+  private readonly writer: GeometryWriter;
 
   constructor({ material, ...options }: Source & Partial<Settings> & { material?: Material }) {
     super();
@@ -55,15 +51,17 @@ export class SalmeshModel extends Group<SalmeshModelEvents> {
     // Culling would hide the camera from a model that it is about to turn to, and from one that is still empty.
     this.mesh.frustumCulled = false;
     this.mesh.onBeforeRender = (renderer, _scene, camera) => {
+      this.writer.noteContext(renderer.getContext());
       if (camera !== (this.camera ?? camera)) return;
       this.stream.setView(this.viewOf(camera, renderer.getDrawingBufferSize(new Vector2())));
     };
     this.wireframe.visible = false;
     this.wireframe.raycast = () => {};
     this.add(this.mesh.add(this.wireframe));
-    this.stream = new SalmeshStream(options, (patch) => {
-      if (patch) this.applyPatch(patch);
-      this.dispatchEvent({ type: "change", meshChanged: patch !== undefined });
+    this.writer = new GeometryWriter(this.mesh, this.wireframe);
+    this.stream = new SalmeshStream(options, {
+      applyPatch: (patch) => this.applyPatch(patch),
+      onChange: (meshChanged) => this.dispatchEvent({ type: "change", meshChanged }),
     });
   }
 
@@ -71,8 +69,7 @@ export class SalmeshModel extends Group<SalmeshModelEvents> {
   override dispose(): void {
     super.dispose?.(); // older versions of three.js have none
     this.stream.close();
-    this.mesh.geometry.dispose();
-    this.wireframe.geometry.dispose();
+    this.writer.dispose();
     this.wireframe.material.dispose();
   }
 
@@ -93,48 +90,14 @@ export class SalmeshModel extends Group<SalmeshModelEvents> {
     };
   }
 
-  private applyPatch(patch: Patch): void {
-    if (patch.replacesAll) this.replaceGeometry(patch.layers);
-    else for (const layer of patch.layers) this.copyRanges(layer);
-    const box = new Box3(new Vector3(...patch.low), new Vector3(...patch.high));
-    for (const { geometry } of [this.mesh, this.wireframe]) {
-      geometry.boundingBox = box;
-      geometry.boundingSphere = box.getBoundingSphere(new Sphere());
-    }
-    this.mesh.geometry.setDrawRange(0, 3 * patch.triangles);
-    this.wireframe.geometry.setDrawRange(0, 6 * patch.triangles);
-    this.mesh.position.set(...patch.origin);
-    this.mesh.scale.setScalar(patch.scale);
-  }
-
-  private replaceGeometry(layers: LayerPatch[]): void {
-    for (const object of [this.mesh, this.wireframe]) {
-      object.geometry.dispose();
-      object.geometry = new BufferGeometry();
-    }
-    this.attributes.clear();
-    for (const { name, values } of layers) {
-      const attribute = new BufferAttribute(values, ITEM_SIZES[name], name === "color");
-      this.attributes.set(name, attribute);
-      if (name === "index") this.mesh.geometry.setIndex(attribute);
-      else if (name === "edges") this.wireframe.geometry.setIndex(attribute);
-      else this.mesh.geometry.setAttribute(name, attribute);
-      if (name === "position") this.wireframe.geometry.setAttribute(name, attribute);
-    }
-    this.wireframe.visible = this.attributes.has("edges");
-    const { material } = this.mesh;
-    if (material.vertexColors === this.attributes.has("color")) return;
+  private async applyPatch(patch: Patch): Promise<void> {
+    await this.writer.write(patch);
+    if (this.stream.isClosed) return;
+    const { position, scale, material, geometry } = this.mesh;
+    position.set(...patch.origin);
+    scale.setScalar(patch.scale);
+    if (material.vertexColors === geometry.hasAttribute("color")) return;
     material.vertexColors = !material.vertexColors;
     material.needsUpdate = true;
-  }
-
-  private copyRanges({ name, ranges, values }: LayerPatch): void {
-    const attribute = this.attributes.get(name);
-    if (!attribute || !ranges.length) return;
-    for (let i = 0, at = 0; i < ranges.length; at += ranges[i + 1], i += 2) {
-      attribute.array.set(values.subarray(at, at + ranges[i + 1]), ranges[i]);
-      attribute.addUpdateRange(ranges[i], ranges[i + 1]);
-    }
-    attribute.needsUpdate = true;
   }
 }

@@ -13,7 +13,14 @@ const DEFAULTS: Settings = {
 /** Each camera costs the server a ranking of the model, so a moving one is sent this often at most. */
 const VIEW_INTERVAL_MS = 100;
 
-/** Streams one model in a worker, for any renderer. `onChange` is called at most once a frame. */
+export interface StreamListener {
+  /** May take its time: decoding goes on, and the next patch waits. */
+  applyPatch(patch: Patch): void | Promise<void>;
+  /** The status is new. It is called at most once a frame. */
+  onChange(meshChanged: boolean): void;
+}
+
+/** Streams one model in a worker, for any renderer. */
 export class SalmeshStream {
   status: Status = {
     state: "connecting",
@@ -27,21 +34,22 @@ export class SalmeshStream {
   /** Quality against bytes so far, evenly spaced in the logarithm of the bytes. */
   readonly history: Sample[] = [];
 
+  isClosed = false;
+
   private settings: Settings;
   private readonly worker = new Worker(new URL("./worker.js", import.meta.url), { type: "module" });
   private readonly extractions: { resolve(mesh: ExtractedMesh): void; reject(error: Error): void }[] = [];
   private newestView = "";
   private unsentView: View | undefined;
   private viewTimer: ReturnType<typeof setTimeout> | undefined;
-  private isClosed = false;
 
   constructor(
     { server, model, token = "", geometryOnly = false, ...settings }: Source & Partial<Settings>,
-    private readonly onChange: (patch: Patch | undefined) => void,
+    private readonly listener: StreamListener,
   ) {
     this.settings = { ...DEFAULTS, ...settings };
     this.worker.onmessage = ({ data }) => this.take(data);
-    this.worker.onerror = ({ message }) => this.fail(message || "the decoder could not be loaded");
+    this.worker.onerror = ({ message }) => this.fail(`the decoder stopped (${message || "it could not be loaded"})`);
     const socketUrl = serverUrl(server, "stream").href.replace(/^http/, "ws");
     this.post({ kind: "open", opening: { socketUrl, model, token, geometryOnly }, settings: this.settings });
   }
@@ -89,19 +97,21 @@ export class SalmeshStream {
   private fail(problem: string): void {
     this.close();
     this.status = { ...this.status, state: "failed", problem };
-    this.onChange(undefined);
+    this.listener.onChange(false);
   }
 
-  private take(message: FromWorker): void {
+  private async take(message: FromWorker): Promise<void> {
     if (message.kind === "extracted") {
       const waiting = this.extractions.shift();
       if (message.mesh) waiting?.resolve(message.mesh);
       else waiting?.reject(new Error(message.problem));
       return;
     }
+    if (message.patch) await this.listener.applyPatch(message.patch);
+    if (this.isClosed) return;
     this.status = message.status;
     this.history.push(...message.samples);
     requestAnimationFrame(() => this.post({ kind: "reportTaken" }));
-    this.onChange(message.patch);
+    this.listener.onChange(message.patch !== undefined);
   }
 }

@@ -10,6 +10,8 @@ import { Stage } from "./stage.js";
 const SERVER = new URL(".", location.href);
 /** Browsers limit how often a page may rewrite its address. */
 const LINK_DELAY_MS = 250;
+/** Makes up for the shading, so that a scan looks as bright as its own colours. */
+const COLOUR_EXPOSURE = 1.3;
 /** Past this, a large scan would exhaust the decoder's memory, or a phone's. */
 const TRIANGLE_BUDGET = matchMedia("(pointer: coarse)").matches ? 1_500_000 : 3_000_000;
 
@@ -24,7 +26,6 @@ export class Gallery {
   private readonly material = new MeshMatcapMaterial({
     matcap: marble,
     side: DoubleSide,
-    polygonOffset: true, // keeps the wireframe in front
     polygonOffsetFactor: 1,
     polygonOffsetUnits: 1,
   });
@@ -116,8 +117,11 @@ export class Gallery {
     if (this.box) this.stage.place(this.box, this.visit.up, this.visit.pose);
   }
 
-  private showMesh({ mesh }: SalmeshModel): void {
-    this.material.matcap = this.material.vertexColors ? daylight : marble;
+  private showMesh({ mesh, wireframe }: SalmeshModel): void {
+    const { material } = this;
+    material.matcap = material.vertexColors ? daylight : marble;
+    material.color.setScalar(material.vertexColors ? COLOUR_EXPOSURE : 1);
+    material.polygonOffset = wireframe.visible; // keeps the lines in front, but lets back faces speckle the outline
     if (!this.box) {
       mesh.updateMatrix();
       this.box = mesh.geometry.boundingBox?.clone().applyMatrix4(mesh.matrix);

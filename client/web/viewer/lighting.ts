@@ -37,4 +37,4 @@ export const marble = bake((normal, colour) => {
 });
 
 /** Soft and neutral, because a scan's colours already hold the light that it was scanned in. */
-export const daylight = bake((normal, colour) => colour.setScalar(0.3 + 0.3 * normal.z + 0.48 * facing(normal, KEY)));
+export const daylight = bake((normal, colour) => colour.setScalar(0.3 + 0.28 * normal.z + 0.48 * facing(normal, KEY)));

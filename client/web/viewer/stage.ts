@@ -8,7 +8,7 @@ const FOV = 32;
 /** More pixels than this sharpen little, and cost both frames and bytes. */
 const MAX_PIXEL_RATIO = 2;
 /** Room round the whole model, for the title and the controls. */
-const FRAMING = 1.34;
+const FRAMING = 1.42;
 const KEY_TURN = Math.PI / 24;
 const KEY_ZOOM = 0.85;
 

@@ -1,0 +1,205 @@
+import assert from "node:assert/strict";
+import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { after, before, type TestContext, test } from "node:test";
+import type { Browser, Page } from "playwright-core";
+import type { Vector } from "../library/index.js";
+import { launchBrowser, PATIENCE_MS, salmesh, scratch, serve, until, untilBytes, waitForState } from "./harness.js";
+
+const BUNNY = "/usr/share/glmark2/models/bunny.obj";
+const HOSTILE_NAME = `<img src=x onerror="alert(1)"> & #1`;
+const VIEWPORT = { width: 480, height: 480 };
+
+let browser: Browser;
+
+before(async () => {
+  mkdirSync(scratch("models"));
+  salmesh("pack", BUNNY, "-o", scratch("models/bunny.smsh"));
+  copyFileSync(scratch("models/bunny.smsh"), scratch(`models/${HOSTILE_NAME}.smsh`));
+  browser = await launchBrowser();
+});
+after(() => browser.close());
+
+/** Fails the test on an uncaught exception, a dialog, or a request to any other server. */
+async function openPage(t: TestContext, url: string): Promise<Page> {
+  const page = await browser.newPage({ viewport: VIEWPORT, reducedMotion: "reduce" });
+  page.setDefaultTimeout(PATIENCE_MS);
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("dialog", (dialog) => faults.push(dialog.message()) && dialog.dismiss());
+  page.on("request", (request) => new URL(request.url()).origin === new URL(url).origin || faults.push(request.url()));
+  t.after(async () => {
+    await page.close();
+    assert.deepEqual(faults, []);
+  });
+  await page.goto(url);
+  return page;
+}
+
+async function startServer(t: TestContext, config = {}, http?: string) {
+  writeFileSync(scratch("config.json"), JSON.stringify(config));
+  const server = await serve([scratch("models"), "--config", scratch("config.json")], http);
+  t.after(() => server.stop());
+  return server;
+}
+
+/** Waits until the stream has brought `bytes`, and gives the drawn vertices. */
+async function drawnVertices(page: Page, bytes: number): Promise<number[]> {
+  await untilBytes(page, bytes);
+  return page.evaluate(() => {
+    const geometry = window.gallery.model?.mesh.geometry;
+    const used = new Set(geometry?.index?.array.subarray(0, geometry.drawRange.count));
+    return [...(geometry?.attributes.position.array.subarray(0, 3 * used.size) ?? [])];
+  });
+}
+
+/** How far the vertices of the front and of the back have moved, on average. */
+function movement(from: number[], to: number[]): { front: number; back: number } {
+  const mean = (side: number) => {
+    const moves = [];
+    for (let i = 0; i < from.length; i += 3) {
+      if (side * from[i + 2] > 0.1) moves.push(Math.hypot(...[0, 1, 2].map((k) => to[i + k] - from[i + k])));
+    }
+    return moves.reduce((sum, move) => sum + move) / moves.length;
+  };
+  return { front: mean(1), back: mean(-1) };
+}
+
+function readPly(path: string) {
+  const file = readFileSync(path);
+  const body = file.indexOf("end_header\n") + "end_header\n".length;
+  const [vertices, faces] = [...file.toString("latin1", 0, body).matchAll(/element \w+ (\d+)/g)].map(([, n]) =>
+    Number(n),
+  );
+  const firstIndex = body + 12 * vertices + 1;
+  return {
+    positions: Array.from({ length: 3 * vertices }, (_, i) => file.readFloatLE(body + 4 * i)),
+    indices: Array.from({ length: 3 * faces }, (_, i) => file.readUInt32LE(firstIndex + 4 * i + Math.floor(i / 3))),
+  };
+}
+
+/** The sum of the triangles' shadows on the three axis planes: a wrong or missing triangle changes it. */
+function fingerprint(positions: number[], indices: number[], scale = 1): number {
+  let sum = 0;
+  for (let i = 0; i < indices.length; i += 3) {
+    const side = (corner: number, axis: number) =>
+      scale * (positions[3 * indices[i + corner] + axis] - positions[3 * indices[i] + axis]);
+    for (const [u, v] of [
+      [0, 1],
+      [1, 2],
+      [2, 0],
+    ])
+      sum += Math.abs(side(1, u) * side(2, v) - side(1, v) * side(2, u));
+  }
+  return sum;
+}
+
+test("a model sharpens where the camera turns, survives a restart and ends as the native mesh", async (t) => {
+  let server = await startServer(t);
+  const page = await openPage(t, `${server.url}#model=bunny&eye=0,0,3&target=0,0,0&rate=8000`);
+  const bytes = () => page.evaluate(() => window.gallery.model?.stream.status.bytes ?? 0);
+  await drawnVertices(page, 4000);
+
+  await page.mouse.move(VIEWPORT.width / 4, VIEWPORT.height / 2);
+  await page.mouse.down();
+  await page.mouse.move(VIEWPORT.width / 4 + VIEWPORT.height / 2, VIEWPORT.height / 2); // half a turn
+  const atTurn = await drawnVertices(page, 0);
+  await page.mouse.up();
+  const moved = movement(atTurn, await drawnVertices(page, (await bytes()) + 2000));
+  assert.ok(moved.back > 2 * moved.front, JSON.stringify(moved));
+
+  await server.stop("SIGKILL");
+  await waitForState(page, "reconnecting");
+  assert.match(await page.innerText("#state"), /connection was lost/);
+  server = await startServer(t, {}, new URL(server.url).host);
+  await page.click("#open-streaming");
+  await page.selectOption("#policy", "view");
+  await page.selectOption("#rate", "0");
+  await waitForState(page, "complete");
+
+  const nativeBytes = Number.parseInt(salmesh("fetch", `${server.url}bunny`, "-o", scratch("native.ply")), 10);
+  assert.ok((await bytes()) < nativeBytes + 2000, "bytes were sent twice");
+  const native = readPly(scratch("native.ply"));
+  const { extracted, drawn, scale } = await page.evaluate(async () => {
+    const { model } = window.gallery;
+    if (!model) throw new Error("no model");
+    const { positions, indices } = await model.stream.extract();
+    const { attributes, index, drawRange } = model.mesh.geometry;
+    return {
+      extracted: JSON.stringify({ positions: [...positions], indices: [...indices] }),
+      drawn: JSON.stringify([[...attributes.position.array], [...(index?.array.subarray(0, drawRange.count) ?? [])]]),
+      scale: model.mesh.scale.x,
+    };
+  });
+  assert.ok(extracted === JSON.stringify(native), "the browser decoded other bits");
+  const [positions, indices] = JSON.parse(drawn);
+  assert.equal(indices.length, native.indices.length);
+  assert.ok(
+    Math.abs(fingerprint(positions, indices, scale) / fingerprint(native.positions, native.indices) - 1) < 1e-6,
+  );
+});
+
+test("names stay text, overlays come on request, and the link restores the view", async (t) => {
+  const server = await startServer(t);
+  const page = await openPage(t, `${server.url}#model=missing&rate=16000`);
+  assert.match(await page.locator("#notice:visible").innerText(), /missing/);
+  await page.click("#open-collection");
+  await page.getByRole("button", { name: HOSTILE_NAME }).click();
+  await waitForState(page, "refining");
+  assert.equal(await page.textContent("#title"), HOSTILE_NAME);
+  assert.equal(await page.locator("img").count(), 0);
+
+  await page.press("#stage", "ArrowLeft");
+  await page.press("#stage", "+");
+  const eye = () => page.evaluate(() => window.gallery.stage.camera.position.toArray());
+  await page.click("#wireframe");
+  await page.click("#saliency");
+  await page.selectOption("#rate", "256000", { force: true });
+  const overlaysAreShown = () =>
+    window.gallery?.model?.wireframe.visible && window.gallery.model.mesh.geometry.hasAttribute("color");
+  await until(page, overlaysAreShown);
+  const chosen = await eye();
+  await page.reload();
+  await until(page, overlaysAreShown);
+  for (const [axis, value] of (await eye()).entries()) assert.ok(Math.abs(value - chosen[axis]) < 1e-3);
+});
+
+test("a guarded server asks for its token", async (t) => {
+  writeFileSync(scratch("tokens"), "sesame\n");
+  const server = await startServer(t, { tokens_file: "tokens" });
+  const page = await openPage(t, `${server.url}#model=bunny&rate=8000`);
+  await page.fill("#token", "sesame");
+  await page.press("#token", "Enter");
+  await waitForState(page, "refining");
+  assert.doesNotMatch(page.url(), /sesame/);
+});
+
+declare global {
+  interface Window {
+    embed(server: string): Promise<{ state: string; hit: Vector | undefined }>;
+  }
+}
+
+test("the package drops into another site's scene, if the server allows that site", async (t) => {
+  const site = createServer((request, response) => {
+    const name = /^\/(\w+\.(js|wasm))$/.exec(request.url ?? "")?.[1];
+    response.setHeader("Content-Type", name ? "text/javascript" : "text/html");
+    response.end(
+      name
+        ? readFileSync(`${process.env.EMBEDDING_SITE}/${name}`)
+        : '<script type="module" src="embedding.js"></script>',
+    );
+  }).listen(0, "127.0.0.1");
+  t.after(() => site.close());
+  await new Promise((resolve) => site.on("listening", resolve));
+  const origin = `http://127.0.0.1:${(site.address() as AddressInfo).port}`;
+  const page = await openPage(t, origin);
+  const embed = ({ url }: { url: string }) => page.evaluate((server) => window.embed(server), url);
+
+  assert.deepEqual(await embed(await startServer(t)), { state: "reconnecting", hit: undefined });
+  const { state, hit } = await embed(await startServer(t, { origins: [origin] }));
+  assert.equal(state, "budgetFull");
+  // Scaled by 2 and moved to x = 10, the bunny's flank is about here.
+  assert.ok(hit && Math.abs(hit[0] - 10) < 1e-6 && hit[2] > 0.8 && hit[2] < 1.6, String(hit));
+});
