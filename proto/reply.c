@@ -4,8 +4,9 @@
 
 #include "common/codec/decoder.h"
 
-/* The increments that take one and two bytes of header. Wider ranges of one leave fewer codes for the other. */
-enum { TINY_SKIPS = 2, TINY_SIZES = 96, SHORT_SKIPS = 32, SHORT_SIZES = 384 };
+/* The increments that take one and two bytes of header. The one-byte codes sit on the sizes that the encoder aims for.
+ */
+enum { TINY_SKIPS = 8, TINY_FIRST_SIZE = 34, TINY_SIZES = 28, SHORT_SKIPS = 32, SHORT_SIZES = 128 };
 enum {
     FIRST_SHORT_CODE = TINY_SKIPS * TINY_SIZES,
     FIRST_NAMED_CODE = FIRST_SHORT_CODE + SHORT_SKIPS * SHORT_SIZES / 256,
@@ -32,8 +33,8 @@ static const struct {
 
 size_t reply_header(const reply *message, uint8_t header[REPLY_MAX_HEADER]) {
     bool is_increment = message->kind == REPLY_INCREMENT;
-    if (is_increment && message->value < TINY_SKIPS && message->size < TINY_SIZES) {
-        header[0] = (uint8_t)(message->value * TINY_SIZES + message->size);
+    if (is_increment && message->value < TINY_SKIPS && message->size - TINY_FIRST_SIZE < TINY_SIZES) {
+        header[0] = (uint8_t)(message->value * TINY_SIZES + message->size - TINY_FIRST_SIZE);
         return 1;
     }
     if (is_increment && message->value < SHORT_SKIPS && message->size < SHORT_SIZES) {
@@ -57,19 +58,27 @@ void reply_write(byte_buffer *out, const reply *message) {
     put_bytes(out, message->body, message->size);
 }
 
-static read_status get_header(byte_reader *in, reply *out, failure *why) {
-    if (!bytes_left(in)) return READ_STARVED;
-    unsigned code = *in->next++;
+/* False, with nothing taken, for any header but a whole one of one or two bytes. */
+static inline bool get_short_header(byte_reader *in, reply *out) {
+    if (!bytes_left(in)) return false;
+    unsigned code = in->next[0];
     if (code < FIRST_SHORT_CODE) {
-        *out = (reply){.kind = REPLY_INCREMENT, .value = code / TINY_SIZES, .size = code % TINY_SIZES};
-        return READ_MESSAGE;
+        *out =
+            (reply){.kind = REPLY_INCREMENT, .value = code / TINY_SIZES, .size = TINY_FIRST_SIZE + code % TINY_SIZES};
+        in->next++;
+        return true;
     }
-    if (code < FIRST_NAMED_CODE) {
-        if (!bytes_left(in)) return READ_STARVED;
-        unsigned pair = (code - FIRST_SHORT_CODE) << 8 | *in->next++;
-        *out = (reply){.kind = REPLY_INCREMENT, .value = pair / SHORT_SIZES, .size = pair % SHORT_SIZES};
-        return READ_MESSAGE;
-    }
+    if (code >= FIRST_NAMED_CODE || bytes_left(in) < 2) return false;
+    unsigned pair = (code - FIRST_SHORT_CODE) << 8 | in->next[1];
+    *out = (reply){.kind = REPLY_INCREMENT, .value = pair / SHORT_SIZES, .size = pair % SHORT_SIZES};
+    in->next += 2;
+    return true;
+}
+
+static read_status get_header(byte_reader *in, reply *out, failure *why) {
+    if (get_short_header(in, out)) return READ_MESSAGE;
+    unsigned code = (unsigned)get_unsigned(in, 1);
+    if (code < FIRST_NAMED_CODE) return READ_STARVED;
     if (code >= FIRST_NAMED_CODE + REPLY_KIND_COUNT) {
         failure_set(why, "the server sent a message of the unknown kind %u", code);
         return READ_FAILED;
@@ -97,7 +106,13 @@ static read_status measure_reply(byte_reader in, size_t *length, failure *why) {
 }
 
 read_status reply_read(framer *f, byte_reader *in, reply *out, failure *why) {
-    byte_reader message;
+    byte_reader message = *in;
+    /* Nearly every message is a small increment that has arrived whole. */
+    if (!f->partial.count && get_short_header(&message, out) && out->size <= bytes_left(&message)) {
+        out->body = message.next;
+        in->next = message.next + out->size;
+        return READ_MESSAGE;
+    }
     read_status status = framer_next(f, in, measure_reply, &message, why);
     if (status != READ_MESSAGE) return status;
     status = get_header(&message, out, why);

@@ -16,8 +16,7 @@ struct session_job {
 static bool is_serving(const session *s) { return s->stage == STAGE_GREETING || s->stage == STAGE_STREAMING; }
 
 static bool can_replay(const session *s) {
-    return !(s->latest.has_view && policy_uses_camera(s->latest.order)) &&
-           feed_can_replay(&s->increments, s->latest.order);
+    return !wish_follows_camera(&s->latest) && feed_can_replay(&s->increments, s->latest.order);
 }
 
 static void announce_plan(session *s, const wish *followed) {
@@ -88,7 +87,7 @@ static void draw_overlay(planner *plans, const camera *view, reply *overlay) {
 
 void session_job_run(session_job *job) {
     planner *plans = offer_planner(job->source);
-    const camera *view = job->asked.has_view && policy_uses_camera(job->asked.order) ? &job->asked.view : NULL;
+    const camera *view = wish_follows_camera(&job->asked) ? &job->asked.view : NULL;
     if (job->plans && job->records) {
         job->replay = offer_record(job->source, job->asked.order, job->with_colour);
     } else if (job->plans) {

@@ -11,8 +11,10 @@ static const double QUEUE_SECONDS = 0.08;
 /* The first flight. More saves a round trip on a long link; this much takes 150 ms at 32 kbit/s. */
 static const double FIRST_WINDOW = 600;
 static const double MIN_WINDOW = 200, MAX_WINDOW = 64 << 20;
-/* Per round trip. It bounds the harm done by a shaper that lets a burst through and so looks fast. */
-static const double MAX_GROWTH = 3;
+/* How much the window may widen for each byte acknowledged. A shaper that lets a burst through looks fast, and all
+ * that the window has gained by the end of the burst then queues. Short round trips are cheap, so they widen less. */
+static const double MIN_WIDENING = 0.125, MAX_WIDENING = 2, FULL_WIDENING_ROUND_TRIP = 0.02;
+static const double BULK_WIDENING = 15;
 /* Busy time over which the rate is averaged: steadiness against following a link that changes. */
 static const double RATE_MEMORY_SECONDS = 0.2;
 /* Measuring the round trip again idles the link for one; never doing so would starve a route that has grown longer. */
@@ -94,6 +96,11 @@ static void measure_rate(pacer *p, double bytes, double first_sent, double now) 
     p->last_ack_time = now;
 }
 
+static double widening(const pacer *p) {
+    if (p->is_bulk) return BULK_WIDENING;
+    return fmax(MIN_WIDENING, MAX_WIDENING * fmin(p->round_trip / FULL_WIDENING_ROUND_TRIP, 1));
+}
+
 bool pacer_acknowledge(pacer *p, uint64_t total, double now) {
     if (total <= p->acknowledged || total > p->sent) return total <= p->sent;
     double bytes = (double)(total - p->acknowledged), first_sent = mark_at(p, 0)->time;
@@ -104,7 +111,7 @@ bool pacer_acknowledge(pacer *p, uint64_t total, double now) {
     bool queued = now - newest.time - p->round_trip > QUEUE_SECONDS / 2;
     if (queued || newest.in_flight > 0.9 * p->window) p->fills_link = queued;
 
-    double grown = fmin(p->window + (MAX_GROWTH - 1) * bytes, MAX_GROWTH * newest.in_flight);
+    double grown = fmin(p->window + widening(p) * bytes, (1 + fmax(widening(p), MAX_WIDENING)) * newest.in_flight);
     double fitting = link_rate(p) * (p->round_trip + QUEUE_SECONDS);
     p->window = fmax(MIN_WINDOW, fmin(fmin(fitting, MAX_WINDOW), fmax(grown, p->window)));
     return true;

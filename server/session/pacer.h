@@ -21,7 +21,8 @@ typedef struct {
     double round_trip, round_trip_time; /* the least seen, without queueing, and when; 0 until the first */
     double last_ack_time;
     double busy_bytes, busy_seconds; /* fading sums; their ratio is the link's rate */
-    bool fills_link;                 /* the window has been seen to queue, so the rate is more than a lower bound */
+    bool is_bulk;    /* set it while no camera is expected: the window then opens faster, at some risk of a queue */
+    bool fills_link; /* the window has been seen to queue, so the rate is more than a lower bound */
     enum { PROBE_NONE, PROBE_DUE, PROBE_SENT } probe;
     double drained_at, held_until; /* when the queue should be empty, and when the next write may go */
     pacer_mark marks[PACER_MARKS];

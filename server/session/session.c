@@ -103,6 +103,7 @@ static bool hear(session *s, const request *message, double now, failure *why) {
     if (s->stage == STAGE_LISTENING) return hear_opening(s, message, now, why);
     switch (message->kind) {
     case REQUEST_ACK:
+        s->link.is_bulk = !wish_follows_camera(&s->latest);
         return pacer_acknowledge(&s->link, message->received, now) ||
                FAIL(why, "the client acknowledged more bytes than were sent");
     case REQUEST_CAMERA:

@@ -53,6 +53,8 @@ struct session {
     double wake_time; /* for a sender that only time holds back */
 };
 
+static inline bool wish_follows_camera(const wish *w) { return w->has_view && policy_uses_camera(w->order); }
+
 /* Follows the latest wish at once if that needs no job. */
 void session_plan_cheaply(session *s);
 
