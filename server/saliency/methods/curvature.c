@@ -4,6 +4,7 @@
 #include "common/system/parallel.h"
 #include "server/saliency/points/grid.h"
 #include "server/saliency/points/values.h"
+#include "server/saliency/walk/lanes.h"
 
 /* The scales are 2 to 6 times this share of the diagonal. */
 static const double EPSILON = 0.003;
@@ -15,11 +16,12 @@ static const float CLUSTERS_PER_SIGMA = 3;
 /* Differences below this share of the mean curvature's size are rounding. */
 static const double ROUNDING = 1e-5;
 
-enum { VERTICES_PER_TASK = 2048 };
+enum { CELLS_PER_TASK = 32 };
 
 /* The trace of Taubin's tensor: the curvatures along a vertex's edges, weighted by the areas beside them.
- * As x of a vec3, so that group_means can average it. */
-static vec3 *mean_curvatures(const mesh *m) {
+ * The limit keeps a scan's slivers, whose curvature has no bound, from outshining all else. As x of a vec3, so that
+ * group_means can average it. */
+static vec3 *mean_curvatures(const mesh *m, float limit) {
     vec3 *normals = allocate(m->vertex_count, sizeof *normals), *sums = allocate(m->vertex_count, sizeof *sums);
     for (uint32_t face = 0; face < m->face_count; face++)
         for (int k = 0; k < 3; k++)
@@ -34,68 +36,100 @@ static vec3 *mean_curvatures(const mesh *m) {
             sums[v].y += area;
         }
     }
-    for (uint32_t v = 0; v < m->vertex_count; v++) sums[v] = (vec3){sums[v].y > 0 ? sums[v].x / sums[v].y : 0, 0, 0};
+    for (uint32_t v = 0; v < m->vertex_count; v++)
+        sums[v] = (vec3){sums[v].y > 0 ? fmaxf(-limit, fminf(sums[v].x / sums[v].y, limit)) : 0, 0, 0};
     free(normals);
     return sums;
 }
 
+/* The points are the vertices, then the clusters that stand for them as neighbours. */
 typedef struct {
-    vec3 position;
-    float curvature, vertices;
-} cluster;
-
-typedef struct {
-    const mesh *of;
+    uint32_t vertex_count, point_count;
+    vec3 *points, *cluster_curvatures;
+    uint32_t *cluster_sizes;
     float sigma;
-    grid buckets;      /* of clusters, as wide as the Gaussian's reach */
-    cluster *clusters; /* by bucket */
-    uint32_t *starts;  /* for each bucket */
+    grid cells;                 /* as wide as the Gaussian's reach */
+    uint32_t *starts, *members; /* cell c has its vertices from starts[2c], and its clusters from starts[2c + 1] */
     float *out;
 } smoothing;
 
-static void gather_clusters(smoothing *job, const vec3 *curvatures) {
-    const mesh *m = job->of;
+static void gather_clusters(smoothing *job, const mesh *m, const vec3 *curvatures) {
     grid fine = grid_create(m->positions, m->vertex_count, job->sigma / CLUSTERS_PER_SIGMA);
-    uint32_t count = fine.cell_count, *sizes = allocate(count, sizeof *sizes);
-    for (uint32_t v = 0; v < m->vertex_count; v++) sizes[fine.cell_of[v]]++;
-    vec3 *positions = group_means(fine.cell_of, count, m->positions, m->vertex_count);
-    vec3 *means = group_means(fine.cell_of, count, curvatures, m->vertex_count);
-
-    job->buckets = grid_create(positions, count, 2 * job->sigma);
-    job->clusters = allocate(count, sizeof *job->clusters);
-    job->starts = allocate((size_t)job->buckets.cell_count + 1, sizeof *job->starts);
-    for (uint32_t i = 0; i < count; i++) job->starts[job->buckets.cell_of[i]]++;
-    for (uint32_t i = 0; i < job->buckets.cell_count; i++) job->starts[i + 1] += job->starts[i];
-    for (uint32_t i = 0; i < count; i++)
-        job->clusters[--job->starts[job->buckets.cell_of[i]]] = (cluster){positions[i], means[i].x, (float)sizes[i]};
-    free(sizes), free(positions), free(means), grid_free(&fine);
+    job->cluster_sizes = allocate(fine.cell_count, sizeof *job->cluster_sizes);
+    for (uint32_t v = 0; v < m->vertex_count; v++) job->cluster_sizes[fine.cell_of[v]]++;
+    job->cluster_curvatures = group_means(fine.cell_of, fine.cell_count, curvatures, m->vertex_count);
+    vec3 *centres = group_means(fine.cell_of, fine.cell_count, m->positions, m->vertex_count);
+    job->point_count = m->vertex_count + fine.cell_count;
+    job->points = allocate(job->point_count, sizeof(vec3));
+    for (uint32_t i = 0; i < job->point_count; i++)
+        job->points[i] = i < m->vertex_count ? m->positions[i] : centres[i - m->vertex_count];
+    free(centres), grid_free(&fine);
 }
 
-static void smooth_vertices(void *context, size_t begin, size_t end) {
-    const smoothing *job = context;
-    float per_sigma = 1 / job->sigma;
-    for (size_t v = begin; v < end; v++) {
-        vec3 centre = job->of->positions[v];
-        uint32_t buckets[GRID_NEIGHBOURHOOD];
-        double sum = 0, total = 0;
-        for (unsigned i = grid_neighbourhood(&job->buckets, centre, buckets); i--;)
-            for (uint32_t k = job->starts[buckets[i]]; k < job->starts[buckets[i] + 1]; k++) {
-                const cluster *near = &job->clusters[k];
-                vec3 offset = vec3_scale(vec3_sub(near->position, centre), per_sigma);
-                if (vec3_dot(offset, offset) >= 4) continue;
-                double weight = near->vertices * expf(-vec3_dot(offset, offset) / 2);
-                sum += weight * near->curvature, total += weight;
-            }
-        job->out[v] = total > 0 ? (float)(sum / total) : 0;
+static void sort_into_cells(smoothing *job) {
+    job->cells = grid_create(job->points, job->point_count, 2 * job->sigma);
+    size_t lists = 2 * (size_t)job->cells.cell_count;
+    job->starts = allocate(lists + 1, sizeof *job->starts);
+    job->members = allocate(job->point_count, sizeof *job->members);
+    for (uint32_t i = 0; i < job->point_count; i++) job->starts[2 * job->cells.cell_of[i] + (i >= job->vertex_count)]++;
+    for (size_t list = 0; list < lists; list++) job->starts[list + 1] += job->starts[list];
+    for (uint32_t i = 0; i < job->point_count; i++)
+        job->members[--job->starts[2 * job->cells.cell_of[i] + (i >= job->vertex_count)]] = i;
+}
+
+/* LANES clusters, placed in sigmas. */
+typedef struct {
+    float_lanes x, y, z, size, curvature;
+} cluster_block;
+
+VECTOR_KERNEL static float gaussian_mean(const cluster_block *blocks, size_t count, vec3 centre) {
+    float_lanes sum = {0}, total = {0};
+    for (const cluster_block *b = blocks; b < blocks + count; b++) {
+        float_lanes x = b->x - centre.x, y = b->y - centre.y, z = b->z - centre.z, square = x * x + y * y + z * z;
+        /* exp(-square / 2) is the fourth power of this series, to 1e-4 within two sigmas. */
+        float_lanes t = square / -8, root = 1 + t * (1 + t * (0.5f + t * (1.f / 6 + t * (1.f / 24 + t * (1.f / 120)))));
+        float_lanes weight = b->size * (root * root) * (root * root);
+        weight = (float_lanes)((int_lanes)weight & (int_lanes)(square - 4) >> 31);
+        sum += weight * b->curvature, total += weight;
     }
+    return lanes_sum(&total) > 0 ? (float)(lanes_sum(&sum) / lanes_sum(&total)) : 0;
+}
+
+static vec3 in_sigmas(const smoothing *job, uint32_t point, vec3 origin) {
+    return vec3_scale(vec3_sub(job->points[point], origin), 1 / job->sigma);
+}
+
+static void smooth_cells(void *context, size_t begin, size_t end) {
+    const smoothing *job = context;
+    ARRAY(cluster_block) near = {0};
+    for (size_t cell = begin; cell < end; cell++) {
+        vec3 origin = job->points[job->members[job->starts[2 * cell]]];
+        uint32_t cells[GRID_NEIGHBOURHOOD];
+        size_t count = near.count = 0;
+        for (unsigned i = grid_cell_neighbourhood(&job->cells, (uint32_t)cell, cells); i--;)
+            for (uint32_t k = job->starts[2 * cells[i] + 1]; k < job->starts[2 * cells[i] + 2]; k++, count++) {
+                must_fit(ARRAY_EXTEND(&near, count / LANES + 1));
+                cluster_block *b = &near.items[count / LANES];
+                size_t lane = count % LANES, cluster = job->members[k] - job->vertex_count;
+                vec3 p = in_sigmas(job, job->members[k], origin);
+                b->x[lane] = p.x, b->y[lane] = p.y, b->z[lane] = p.z;
+                b->size[lane] = (float)job->cluster_sizes[cluster],
+                b->curvature[lane] = job->cluster_curvatures[cluster].x;
+            }
+        for (uint32_t k = job->starts[2 * cell]; k < job->starts[2 * cell + 1]; k++)
+            job->out[job->members[k]] = gaussian_mean(near.items, near.count, in_sigmas(job, job->members[k], origin));
+    }
+    free(near.items);
 }
 
 /* The Gaussian-weighted mean within 2 sigma. Free it. */
 static float *smoothed(const mesh *m, const vec3 *curvatures, float sigma) {
-    smoothing job = {.of = m, .sigma = sigma, .out = allocate(m->vertex_count, sizeof(float))};
-    gather_clusters(&job, curvatures);
-    parallel_for(m->vertex_count, VERTICES_PER_TASK, smooth_vertices, &job);
-    grid_free(&job.buckets), free(job.clusters), free(job.starts);
+    smoothing job = {.vertex_count = m->vertex_count, .sigma = sigma, .out = allocate(m->vertex_count, sizeof(float))};
+    gather_clusters(&job, m, curvatures);
+    sort_into_cells(&job);
+    parallel_for(job.cells.cell_count, CELLS_PER_TASK, smooth_cells, &job);
+    free(job.points), free(job.cluster_curvatures), free(job.cluster_sizes);
+    grid_free(&job.cells), free(job.starts), free(job.members);
     return job.out;
 }
 
@@ -118,7 +152,7 @@ void curvature_saliency(const mesh *m, float *out) {
     double low[3], high[3];
     mesh_bounds(m, low, high);
     double diagonal = box_diagonal(low, high);
-    vec3 *curvatures = mean_curvatures(m);
+    vec3 *curvatures = mean_curvatures(m, (float)(1 / (EPSILON * diagonal)));
     float *by_scale[2 * LAST_SCALE + 1] = {0};
     for (uint32_t v = 0; v < m->vertex_count; v++) out[v] = 0;
     for (int scale = FIRST_SCALE; scale <= LAST_SCALE; scale++) {

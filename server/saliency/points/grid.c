@@ -58,27 +58,42 @@ grid grid_create(const vec3 *points, uint32_t count, float side) {
     return g;
 }
 
+static int by_place(const void *a, const void *b) {
+    const grid_place *p = a, *q = b;
+    int32_t first = p->z != q->z   ? p->z
+                    : p->y != q->y ? p->y
+                                   : p->x,
+            second = p->z != q->z   ? q->z
+                     : p->y != q->y ? q->y
+                                    : q->x;
+    return (first > second) - (first < second);
+}
+
+void grid_sort(grid *g, uint32_t point_count) {
+    grid_place *sorted = allocate(g->cell_count, sizeof *sorted);
+    qsort(memcpy(sorted, g->places, g->cell_count * sizeof *sorted), g->cell_count, sizeof *sorted, by_place);
+    uint32_t *numbers = allocate(g->cell_count, sizeof *numbers);
+    for (uint32_t cell = 0; cell < g->cell_count; cell++) numbers[*slot_of(g, sorted[cell]) - 1] = cell;
+    for (size_t i = 0; i < g->table_size; i++) g->table[i] = g->table[i] ? numbers[g->table[i] - 1] + 1 : 0;
+    for (uint32_t i = 0; i < point_count; i++) g->cell_of[i] = numbers[g->cell_of[i]];
+    free(numbers), free(g->places);
+    g->places = sorted;
+}
+
 void grid_free(grid *g) {
     free(g->places);
     free(g->cell_of);
     free(g->table);
 }
 
-static unsigned cells_round(const grid *g, grid_place centre, uint32_t cells[GRID_NEIGHBOURHOOD]) {
+unsigned grid_cell_neighbourhood(const grid *g, uint32_t cell, uint32_t cells[GRID_NEIGHBOURHOOD]) {
+    grid_place centre = g->places[cell];
     unsigned count = 0;
     for (int i = 0; i < GRID_NEIGHBOURHOOD; i++) {
         uint32_t slot = *slot_of(g, (grid_place){centre.x + i % 3 - 1, centre.y + i / 3 % 3 - 1, centre.z + i / 9 - 1});
         if (slot) cells[count++] = slot - 1;
     }
     return count;
-}
-
-unsigned grid_cell_neighbourhood(const grid *g, uint32_t cell, uint32_t cells[GRID_NEIGHBOURHOOD]) {
-    return cells_round(g, g->places[cell], cells);
-}
-
-unsigned grid_neighbourhood(const grid *g, vec3 point, uint32_t cells[GRID_NEIGHBOURHOOD]) {
-    return cells_round(g, place_of(g, point), cells);
 }
 
 vec3 *group_means(const uint32_t *group_of, uint32_t group_count, const vec3 *values, uint32_t count) {

@@ -13,7 +13,7 @@ typedef struct {
     float side;
     vec3 anchor;
     uint32_t cell_count;
-    grid_place *places; /* for each cell, in the order in which the points reach them */
+    grid_place *places; /* for each cell */
     uint32_t *cell_of;  /* for each point */
     uint32_t *table;
     size_t table_size;
@@ -22,10 +22,12 @@ typedef struct {
 grid grid_create(const vec3 *points, uint32_t count, float side);
 void grid_free(grid *g);
 
+/* Renumbers the cells layer by layer and row by row, so that neighbours lie close in memory. */
+void grid_sort(grid *g, uint32_t point_count);
+
 enum { GRID_NEIGHBOURHOOD = 27 };
 
-/* Lists the occupied cells that touch the one holding `point`, itself included, and returns how many. */
-unsigned grid_neighbourhood(const grid *g, vec3 point, uint32_t cells[GRID_NEIGHBOURHOOD]);
+/* Lists the occupied cells that touch `cell`, itself included, and returns how many. */
 unsigned grid_cell_neighbourhood(const grid *g, uint32_t cell, uint32_t cells[GRID_NEIGHBOURHOOD]);
 
 /* The mean value in each group, such as a cell. Items of the group NO_INDEX are left out. Free it. */

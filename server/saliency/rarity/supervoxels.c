@@ -73,6 +73,8 @@ typedef struct {
 static void flow_outward(growth *g) {
     const voxel_cloud *voxels = g->voxels;
     ARRAY(claim) queue = {0};
+    /* Most of a voxel's neighbours have the same owner, whose claim need be heard only once. */
+    uint32_t *last_heard = allocate(voxels->cells.cell_count, sizeof *last_heard);
     memset(g->owners, 0xFF, voxels->cells.cell_count * sizeof *g->owners);
     for (uint32_t s = 0; s < g->count; s++) {
         if (g->seeds[s] == NO_INDEX) continue;
@@ -85,7 +87,8 @@ static void flow_outward(growth *g) {
         if (g->owners[from.voxel] != from.owner) continue;
         for (size_t i = voxels->neighbour_starts[from.voxel]; i < voxels->neighbour_starts[from.voxel + 1]; i++) {
             uint32_t v = voxels->neighbours[i];
-            if (g->owners[v] == from.owner) continue;
+            if (last_heard[v] == from.owner + 1) continue;
+            last_heard[v] = from.owner + 1;
             float distance = feature_distance(g, from.owner, v);
             if (g->owners[v] != NO_INDEX && !(distance < g->distances[v])) continue;
             g->owners[v] = from.owner;
@@ -93,6 +96,7 @@ static void flow_outward(growth *g) {
             must_fit(ARRAY_PUSH(&queue, (claim){v, from.owner}));
         }
     }
+    free(last_heard);
     free(queue.items);
 }
 

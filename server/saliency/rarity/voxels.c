@@ -53,6 +53,7 @@ static void describe_voxels(void *context, size_t begin, size_t end) {
 
 voxel_cloud voxel_cloud_create(const vec3 *points, const vec3 *srgb, uint32_t count, float side) {
     voxel_cloud voxels = {.cells = grid_create(points, count, side)};
+    grid_sort(&voxels.cells, count);
     uint32_t voxel_count = voxels.cells.cell_count;
     voxels.positions = group_means(voxels.cells.cell_of, voxel_count, points, count);
     voxels.srgb = group_means(voxels.cells.cell_of, voxel_count, srgb, count);
