@@ -37,8 +37,8 @@ static void tabulate_chances(channel_coder *c) {
 
 static void tabulate_steps(channel_coder *c) {
     const hierarchy *h = c->h;
-    float least_weight = c->kind == CHANNEL_SHAPE ? SHADING_SCALE : 0, step = step_size(c->settings.step),
-          *out = c->steps;
+    float least_weight = c->kind == CHANNEL_SHAPE ? SHADING_SCALE : 0, step = step_size(c->settings.step);
+    depth_scale *out = c->scales;
     for (uint32_t f = 0; f < h->base_faces; f++) {
         const uint32_t *corners = h->faces.items[f].corners;
         vec3 a = h->anchors[corners[0]], b = h->anchors[corners[1]], d = h->anchors[corners[2]];
@@ -49,7 +49,8 @@ static void tabulate_steps(channel_coder *c) {
         c->area += c->sizes[f] * c->sizes[f];
         for (unsigned depth = 0; depth <= c->settings.levels; depth++) {
             float support = support_at(c, h->faces.items[f].place, depth);
-            *out++ = step / sqrtf(support * support + least_weight * least_weight);
+            float own = step / sqrtf(support * support + least_weight * least_weight);
+            *out++ = (depth_scale){own, 1 / own, c->kind == CHANNEL_SHAPE ? 8 * own / support : 8 * own};
         }
     }
 }
@@ -71,8 +72,8 @@ static void measure_bends(channel_coder *c) {
 bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_settings settings) {
     *c = (channel_coder){.h = h, .kind = kind, .settings = settings, .beliefs = &TRAINED_PRIORS[kind]};
     c->sizes = malloc(h->base_faces * sizeof *c->sizes);
-    c->steps = calloc(h->base_faces, (settings.levels + 1) * sizeof *c->steps);
-    if (!c->sizes || !c->steps || !channel_coder_extend(c)) return false;
+    c->scales = calloc(h->base_faces, (settings.levels + 1) * sizeof *c->scales);
+    if (!c->sizes || !c->scales || !channel_coder_extend(c)) return false;
     tabulate_chances(c);
     tabulate_steps(c);
     if (kind == CHANNEL_SHAPE && settings.levels) measure_bends(c);
@@ -101,7 +102,7 @@ bool channel_coder_extend(channel_coder *c) {
 
 void channel_coder_free(channel_coder *c) {
     free(c->sizes);
-    free(c->steps);
+    free(c->scales);
     free(c->slots.items);
     free(c->faces.items);
     free(c->known.items);

@@ -18,10 +18,10 @@ enum {
 };
 
 typedef struct {
-    uint8_t levels;       /* edges above this level have details */
-    uint8_t planes;       /* the first threshold is 2^(planes - 1) steps, the last is one step */
-    uint16_t step;        /* the last threshold, for step_size */
-    uint8_t segment_size; /* a segment ends with the pass that takes it to this many bytes; later ones get more */
+    uint8_t levels;        /* edges above this level have details */
+    uint8_t planes;        /* the first threshold is 2^(planes - 1) steps, the last is one step */
+    uint16_t step;         /* the last threshold, for step_size */
+    uint16_t segment_size; /* in the last plane, a segment ends with the pass that takes it to this many bytes */
 } channel_settings;
 
 /* Halves every 8 codes. */
@@ -57,6 +57,12 @@ typedef struct {
     int32_t of[3];
 } quantised;
 
+/* The quantiser of one depth of one base face. */
+typedef struct {
+    float step, per_step;
+    float slope; /* the step against the size of the faces */
+} depth_scale;
+
 /* What only an encoder knows. */
 typedef struct {
     const hierarchy *source;
@@ -75,8 +81,8 @@ typedef struct {
     const priors *beliefs;
     channel_truth *truth; /* NULL when decoding */
     float area;
-    float *sizes; /* for each base face: the root of its area */
-    float *steps; /* for each base face: the step of its vertices, then of each level's edges */
+    float *sizes;        /* for each base face: the root of its area */
+    depth_scale *scales; /* for each base face: that of its vertices, then of each level's edges */
     ARRAY(slot_state) slots;
     ARRAY(face_state) faces;
     ARRAY(quantised) known; /* for each vertex: the sign and the bits so far */
@@ -93,6 +99,10 @@ bool channel_coder_extend(channel_coder *c);
 
 static inline segment_start root_segment(const hierarchy *h) { return (segment_start){.area = {0, h->base_faces}}; }
 static inline unsigned channel_passes(const channel_coder *c) { return c->settings.planes * PASSES_PER_PLANE; }
+
+static inline unsigned pass_plane(const channel_coder *c, unsigned pass) {
+    return c->settings.planes - 1 - pass / PASSES_PER_PLANE;
+}
 
 /* Codes the pass at which `segment` stands, and moves it to the next. */
 void code_pass(channel_coder *c, range_coder *coder, segment_start *segment);
@@ -122,14 +132,18 @@ static inline uint32_t true_vertex(const channel_truth *truth, slot where) {
     return hierarchy_midpoint_vertex(truth->source, truth->source->faces.items[face].edges[where.side]);
 }
 
-/* Calls `visit` for each slot of the region that takes part so far. */
+/* Calls `visit` for the region's base vertices and the edges of its open faces: all that can be significant. */
 typedef void slot_visitor(void *context, slot where);
 void visit_slots(const channel_coder *c, region area, slot_visitor *visit, void *context);
 
 static inline uint32_t base_face_at(const hierarchy *h, uint32_t place) { return place >> 2 * h->max_level; }
 
+static inline const depth_scale *scale_at(const channel_coder *c, uint32_t place, unsigned depth) {
+    return &c->scales[(size_t)base_face_at(c->h, place) * (c->settings.levels + 1) + depth];
+}
+
 static inline float step_at(const channel_coder *c, uint32_t place, unsigned depth) {
-    return c->steps[(size_t)base_face_at(c->h, place) * (c->settings.levels + 1) + depth];
+    return scale_at(c, place, depth)->step;
 }
 
 /* The width of the basis function: its squared integral is about POSITION_ENERGY times the square of this. */
@@ -146,7 +160,7 @@ static inline uint32_t slot_point(const hierarchy *h, uint32_t index) {
 /* How much coarser than the first component each one is quantised. */
 vec3 slot_coarseness(const hierarchy *h, channel kind, uint32_t index);
 
-/* The best guess at a slot's detail from what has been decoded. The slot must have a point. */
+/* A slot's detail, from what has been decoded. */
 vec3 slot_detail(const channel_coder *c, uint32_t index, float step);
 
 /* The squared error, integrated over the region, that is likely to be left where `start` stands. */

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Errors need only be known to half an octave, and segment sizes to four bytes. */
-enum { RMS_PRECISION = 4, SEGMENT_SIZE_PRECISION = 4 };
+/* Errors need only be known to half an octave. */
+enum { RMS_PRECISION = 4 };
 
 uint16_t step_code(float size) {
     /* A float's exponent and first three fraction bits count the same eighths of an octave, upwards. */
@@ -25,7 +25,7 @@ static void code_channel(range_coder *coder, channel_settings *settings, const h
     settings->step = (uint16_t)range_code_below(coder, MAX_STEP_CODE, settings->step);
     uint32_t size = range_code_below(coder, MAX_SEGMENT_SIZE / SEGMENT_SIZE_PRECISION,
                                      settings->segment_size / SEGMENT_SIZE_PRECISION - 1u);
-    settings->segment_size = (uint8_t)(SEGMENT_SIZE_PRECISION * (size + 1));
+    settings->segment_size = (uint16_t)(SEGMENT_SIZE_PRECISION * (size + 1));
 }
 
 bool head_parameters_code(range_coder *coder, head_parameters *head, const hierarchy *h) {

@@ -4,7 +4,7 @@
 #include "common/codec/channel_coder.h"
 #include "common/codec/placement.h"
 
-enum { MAX_STEP_CODE = 400, MAX_SEGMENT_SIZE = 128 };
+enum { MAX_STEP_CODE = 400, MAX_SEGMENT_SIZE = 512, SEGMENT_SIZE_PRECISION = 8 };
 
 typedef struct {
     placement where;

@@ -5,7 +5,7 @@
 static const float PEAK_BEND = 0.25f;
 static const float FLANK_BEND = 0.05f;
 
-static bool split(channel_coder *c, uint32_t face) {
+bool split_face(channel_coder *c, uint32_t face) {
     if (c->h->faces.items[face].children == NO_INDEX)
         c->failed |= !hierarchy_split(c->h, face) || !channel_coder_extend(c);
     return !c->failed;
@@ -13,7 +13,7 @@ static bool split(channel_coder *c, uint32_t face) {
 
 bool open_face(coding_pass *p, uint32_t face) {
     channel_coder *c = p->c;
-    if (!split(c, face)) return false;
+    if (!split_face(c, face)) return false;
     for (; face != NO_INDEX && !c->faces.items[face].is_open; face = c->h->faces.items[face].parent)
         c->faces.items[face].is_open = true;
     return true;
@@ -30,7 +30,7 @@ bool open_slot(coding_pass *p, slot where) {
     uint32_t edge = where.index - h->base_vertices;
     if (!open_face(p, where.face)) return false;
     uint32_t other = h->edges.items[edge].faces[1];
-    return other == NO_INDEX || (covers_face(p, other) ? open_face(p, other) : split(p->c, other));
+    return other == NO_INDEX || (covers_face(p, other) ? open_face(p, other) : split_face(p->c, other));
 }
 
 typedef struct {

@@ -10,17 +10,13 @@ typedef struct {
     uint32_t first_place, places; /* the region */
     uint8_t top_level;
     uint8_t plane, stage;
-    float scale; /* 2^plane */
+    float scale, per_scale; /* 2^plane */
+    float least_activity;   /* in steps */
 } coding_pass;
 
 static inline bool pass_covers(const coding_pass *p, uint32_t place, unsigned level) {
     return place - p->first_place < p->places && level >= p->top_level;
 }
-
-coding_pass begin_pass(channel_coder *c, range_coder *coder, segment_start *segment, unsigned pass);
-
-/* Opens the faces that the segment's last pass has bent. */
-void smooth_region(channel_coder *c, segment_start *segment);
 
 /* Codes all remaining planes of the slots that a region's only face owns, before the region passes to its children. */
 void finish_own_slots(channel_coder *c, range_coder *coder, segment_start *segment);
@@ -34,16 +30,15 @@ bool open_slot(coding_pass *p, slot where);
 /* Tells the slots and faces round `where` that it has gained this first component and this much in the others. */
 void spread_news(coding_pass *p, slot where, float first, float others);
 
-/* The slots that a face owns: at most three base vertices, then at most three edges. */
-static inline unsigned owned_slots(const channel_coder *c, uint32_t index, slot out[6]) {
-    const hierarchy *h = c->h;
+/* Splits a face without opening it. */
+bool split_face(channel_coder *c, uint32_t face);
+
+static inline unsigned owned_edges(const hierarchy *h, uint32_t index, slot out[3]) {
     const hierarchy_face *face = &h->faces.items[index];
     unsigned count = 0;
-    for (uint8_t k = 0; k < 3 && !face->level; k++)
-        if (hierarchy_vertex_owner(h, face->corners[k]) == index) out[count++] = (slot){face->corners[k], index, k, 0};
-    for (uint8_t k = 0; k < 3 && face->level < c->settings.levels; k++) {
-        out[count] = (slot){h->base_vertices + face->edges[k], index, k, face->level + 1};
-        count += face->owned >> k & 1;
+    for (unsigned left = face->owned; left; left &= left - 1) {
+        uint8_t k = (uint8_t)__builtin_ctz(left);
+        out[count++] = (slot){h->base_vertices + face->edges[k], index, k, face->level + 1};
     }
     return count;
 }

@@ -4,15 +4,15 @@
 #include <string.h>
 
 /* Each plane tests the likely details, then the less likely, refines the known ones, and tests the rest. */
-enum { STAGE_LIKELY, STAGE_POSSIBLE, STAGE_REFINE, STAGE_REST, STAGE_SMOOTH /* codes nothing */ };
+enum { STAGE_LIKELY, STAGE_POSSIBLE, STAGE_REFINE, STAGE_REST };
 
 /* The log-odds, in bits, from which a detail counts as likely or as possible. */
 static const float LIKELY = -1.6f;
 static const float POSSIBLE = -3.6f;
 
-/* A face opens unasked once that would move the surface by this share of the threshold. Less looks smoother, but
- * costs triangles and time. */
-static const float SMOOTHING = 0.25f;
+/* Below these activities, in thresholds, the first two stages pass a slot by without working out its odds. */
+static const float LIKELY_ACTIVITY = 0.6f;
+static const float POSSIBLE_ACTIVITY = 0.25f;
 
 /* Biases follow the decisions at this rate. More suits unusual models; less suits those like the training set. */
 static const float LEARNING_RATE = 10;
@@ -52,22 +52,25 @@ static inline bool decide(coding_pass *p, question q, unsigned depth, bool bit) 
     return decide_with(p, &q, prior_odds(p, &q), depth, bit);
 }
 
+/* What is already certain: that one of this face's edges or descendants is significant, or one of its siblings'. */
+enum { UNANNOUNCED, ANNOUNCED_SIBLINGS, ANNOUNCED_FACE = ANNOUNCED_SIBLINGS + 4 };
+
 /* What a face tells its slots. */
 typedef struct {
     float threshold, per_threshold;
     uint8_t slope; /* the threshold against the face's size */
     uint8_t bend;
-    bool announced; /* this pass has just said that some detail below the parent is significant */
+    uint8_t announced; /* plus the number of other candidates that are still to come */
 } surroundings;
 
-static inline surroundings surroundings_at(const coding_pass *p, uint32_t place, unsigned depth, float bend,
-                                           bool announced) {
-    float threshold = step_at(p->c, place, depth) * p->scale, per_threshold = 1 / threshold;
-    float slope = p->c->kind == CHANNEL_SHAPE ? 8 * threshold / support_at(p->c, place, depth) : 8 * threshold;
-    return (surroundings){threshold, per_threshold, size_class(slope), size_class(bend * per_threshold), announced};
+static inline surroundings surroundings_at(const coding_pass *p, uint32_t place, unsigned depth, float bend) {
+    const depth_scale *scale = scale_at(p->c, place, depth);
+    float per_threshold = scale->per_step * p->per_scale;
+    return (surroundings){scale->step * p->scale, per_threshold, size_class(scale->slope * p->scale),
+                          size_class(bend * per_threshold), UNANNOUNCED};
 }
 
-static quantised true_detail(const coding_pass *p, slot where) {
+static inline quantised true_detail(const coding_pass *p, slot where) {
     const channel_truth *truth = p->c->truth;
     uint32_t vertex = truth ? true_vertex(truth, where) : NO_INDEX;
     return vertex == NO_INDEX ? (quantised){{0, 0, 0}} : truth->details[vertex];
@@ -123,27 +126,36 @@ static void code_newcomers(coding_pass *p, slot where, const surroundings *at, c
     spread_news(p, where, first, others);
 }
 
-static inline void test_slot(coding_pass *p, slot where, const surroundings *at) {
+static inline float activity_of(const slot_state *state) { return state->near + state->coarse + state->side; }
+
+static inline bool is_untested(const coding_pass *p, const slot_state *state) {
+    return state->tested != p->plane + 1 && state->significant != 7;
+}
+
+static inline bool reaches_threshold(const coding_pass *p, const slot_state *state, quantised truth) {
+    bool reached = false;
+    for (unsigned k = 0; k < 3; k++) reached |= !(state->significant >> k & 1) && abs(truth.of[k]) >> p->plane;
+    return reached;
+}
+
+/* True when the slot has gained a component. */
+static bool test_slot(coding_pass *p, slot where, const surroundings *at) {
     slot_state *state = &p->c->slots.items[where.index];
-    if (state->tested == p->plane + 1 || state->significant == 7) return;
-    float activity = (state->near + state->coarse + state->side) * at->per_threshold;
-    if (p->stage != STAGE_REST && activity < 0.0625f && where.depth > 1) return;
-    question q = {
-        state->significant ? DECIDE_MORE : DECIDE_FIRST,
-        {size_class(state->near * at->per_threshold), size_class(state->side * at->per_threshold),
-         size_class(state->lean * at->per_threshold), at->slope, size_class(state->coarse * at->per_threshold),
-         size_class(activity),
-         (uint8_t)(slot_class(p->c->h, where) + 8 * (state->significant ? state->significant & 1 : at->announced)),
-         at->bend}};
+    question q = {state->significant ? DECIDE_MORE : DECIDE_FIRST,
+                  {size_class(state->near * at->per_threshold), size_class(state->side * at->per_threshold),
+                   size_class(state->lean * at->per_threshold), at->slope,
+                   size_class(state->coarse * at->per_threshold), size_class(activity_of(state) * at->per_threshold),
+                   (uint8_t)(slot_class(p->c->h, where) + 8 * (state->significant & 1)), at->bend, at->announced}};
     int odds = prior_odds(p, &q);
     if (p->stage != STAGE_REST && (float)odds + p->segment->bias[q.kind][where.depth] <
                                       (p->stage == STAGE_LIKELY ? LIKELY : POSSIBLE) * LOG_ODDS_UNIT)
-        return;
+        return false;
     state->tested = p->plane + 1;
-    quantised truth = true_detail(p, where);
-    bool reached = false;
-    for (unsigned k = 0; k < 3; k++) reached |= !(state->significant >> k & 1) && abs(truth.of[k]) >> p->plane;
-    if (decide_with(p, &q, odds, where.depth, reached)) code_newcomers(p, where, at, &q, truth);
+    quantised truth = {{0, 0, 0}};
+    if (p->c->truth) truth = true_detail(p, where);
+    if (!decide_with(p, &q, odds, where.depth, p->c->truth && reaches_threshold(p, state, truth))) return false;
+    code_newcomers(p, where, at, &q, truth);
+    return true;
 }
 
 static inline void refine_slot(coding_pass *p, slot where, const surroundings *at) {
@@ -165,89 +177,115 @@ static inline void refine_slot(coding_pass *p, slot where, const surroundings *a
     }
 }
 
-static inline void code_slots(coding_pass *p, uint32_t face, const surroundings *at, float bend) {
-    slot slots[6];
-    for (unsigned i = 0, count = owned_slots(p->c, face, slots); i < count; i++) {
-        surroundings of_vertex;
-        if (!slots[i].depth) of_vertex = surroundings_at(p, p->c->h->faces.items[face].place, 0, bend, false);
-        if (p->stage == STAGE_REFINE)
-            refine_slot(p, slots[i], slots[i].depth ? at : &of_vertex);
-        else
-            test_slot(p, slots[i], slots[i].depth ? at : &of_vertex);
+static inline bool code_slot(coding_pass *p, slot where, uint32_t place, float bend) {
+    const slot_state *state = &p->c->slots.items[where.index];
+    if (p->stage == STAGE_REFINE ? !state->significant : !is_untested(p, state)) return false;
+    if (p->stage < STAGE_REFINE && where.depth > 1 &&
+        activity_of(state) < p->least_activity * scale_at(p->c, place, where.depth)->step)
+        return false;
+    surroundings at = surroundings_at(p, place, where.depth, bend);
+    if (p->stage != STAGE_REFINE) return test_slot(p, where, &at);
+    refine_slot(p, where, &at);
+    return false;
+}
+
+static void code_vertices(coding_pass *p, uint32_t face, float bend) {
+    for (uint8_t k = 0; k < 3; k++) {
+        const hierarchy_face *owner = &p->c->h->faces.items[face];
+        if (hierarchy_vertex_owner(p->c->h, owner->corners[k]) == face)
+            code_slot(p, (slot){owner->corners[k], face, k, 0}, owner->place, bend);
     }
 }
 
-static bool code_opening(coding_pass *p, uint32_t face, unsigned depth, const surroundings *at) {
-    const channel_truth *truth = p->c->truth;
-    uint32_t source = truth ? truth->faces.items[face] : NO_INDEX;
-    slot slots[6];
-    float near = 0, coarse = 0;
-    unsigned count = owned_slots(p->c, face, slots);
-    for (unsigned i = 0; i < count; i++) {
-        const slot_state *state = &p->c->slots.items[slots[i].index];
-        near += state->near + state->side;
-        coarse += state->coarse;
-    }
-    question q = {DECIDE_OPEN,
-                  {size_class(near * at->per_threshold), size_class(coarse * at->per_threshold), at->slope, at->bend,
-                   (uint8_t)(count + 8 * at->announced)}};
-    return decide(p, q, depth, source != NO_INDEX && truth->below[source] >> p->plane);
+static inline bool code_edges(coding_pass *p, uint32_t face, float bend) {
+    slot slots[3];
+    uint32_t place = p->c->h->faces.items[face].place;
+    bool found = false;
+    for (unsigned i = 0, count = owned_edges(p->c->h, face, slots); i < count; i++)
+        found |= code_slot(p, slots[i], place, bend);
+    return found;
 }
 
-static void code_face(coding_pass *p, uint32_t face, float bend, bool announced) {
+/* Most leaves hold nothing, so the last stage asks once for all their untested edges and their descendants.
+ * True when it has found an edge; `*below` says that a descendant must follow. */
+static bool code_leaf(coding_pass *p, uint32_t face, float bend, unsigned announced, bool *below) {
     channel_coder *c = p->c;
-    unsigned level = c->h->faces.items[face].level, levels = c->settings.levels;
-    bend += c->faces.items[face].bend;
-    surroundings at =
-        surroundings_at(p, c->h->faces.items[face].place, level < levels ? level + 1 : 0, bend, announced);
-    if (p->stage != STAGE_SMOOTH) code_slots(p, face, &at, bend);
-    announced = false;
-    if (!c->faces.items[face].is_open) {
-        bool opens = level < levels && bend > SMOOTHING * at.threshold;
-        if (!opens && p->stage == STAGE_REST && level + 1 < levels)
-            opens = announced = code_opening(p, face, level + 1, &at);
-        if (!opens || !open_face(p, face)) return;
+    slot slots[3];
+    unsigned count = 0, depth = c->h->faces.items[face].level + 1u;
+    bool is_deepest = depth == c->settings.levels, holds = false;
+    float near = 0, coarse = 0, side = 0;
+    for (unsigned i = 0, owned = owned_edges(c->h, face, slots); i < owned; i++) {
+        const slot_state *state = &c->slots.items[slots[i].index];
+        if (!is_untested(p, state)) continue;
+        near += state->near, coarse += state->coarse, side += state->side;
+        holds |= c->truth && reaches_threshold(p, state, true_detail(p, slots[i]));
+        slots[count++] = slots[i];
     }
-    for (unsigned k = 0; k < 4 && level + 1 < levels && !c->failed; k++)
-        code_face(p, c->h->faces.items[face].children + k, bend / 4, announced);
+    if (is_deepest && !count) return false;
+    uint32_t source = c->truth ? c->truth->faces.items[face] : NO_INDEX;
+    holds |= source != NO_INDEX && c->truth->below[source] >> p->plane;
+    surroundings at = surroundings_at(p, c->h->faces.items[face].place, depth, bend);
+    question q = {DECIDE_LEAF,
+                  {size_class(near * at.per_threshold), size_class(coarse * at.per_threshold),
+                   size_class(side * at.per_threshold), size_class((near + coarse + side) * at.per_threshold), at.slope,
+                   at.bend, (uint8_t)(count + 4 * (depth < 4 ? depth - 1 : 3)), (uint8_t)announced}};
+    if (!decide(p, q, depth, holds)) return false;
+    bool found = false;
+    for (unsigned i = 0; i < count; i++) {
+        at.announced = (uint8_t)(found ? UNANNOUNCED : ANNOUNCED_FACE + count - 1 - i);
+        found |= test_slot(p, slots[i], &at);
+    }
+    *below = !found && !is_deepest && open_face(p, face);
+    return true;
 }
 
-coding_pass begin_pass(channel_coder *c, range_coder *coder, segment_start *segment, unsigned pass) {
+/* True when the last stage has found something in the face. */
+static bool code_face(coding_pass *p, uint32_t face, float bend, unsigned announced) {
+    channel_coder *c = p->c;
+    bool found = false, below = false;
+    bend += c->faces.items[face].bend;
+    if (c->faces.items[face].is_open || p->stage < STAGE_REFINE)
+        found = code_edges(p, face, bend);
+    else if (p->stage == STAGE_REST)
+        found = code_leaf(p, face, bend, announced, &below);
+    if (!c->faces.items[face].is_open || c->h->faces.items[face].level + 1 == c->settings.levels) return found;
+    for (uint32_t k = 0, children = c->h->faces.items[face].children; k < 4 && !c->failed; k++)
+        if (code_face(p, children + k, bend / 4, below ? ANNOUNCED_SIBLINGS + 3 - k : UNANNOUNCED))
+            found = true, below = false;
+    return found;
+}
+
+static coding_pass begin_pass(channel_coder *c, range_coder *coder, segment_start *segment, unsigned pass) {
     const hierarchy_face *first = &c->h->faces.items[segment->area.first];
-    uint8_t plane = (uint8_t)(c->settings.planes - 1 - pass / PASSES_PER_PLANE);
-    return (coding_pass){c,
-                         coder,
-                         segment,
-                         first->place,
-                         segment->area.count * hierarchy_span(c->h, first->level),
-                         first->level,
-                         plane,
-                         pass % PASSES_PER_PLANE,
-                         (float)(1 << plane)};
-}
-
-static void code_region(coding_pass *p) {
-    region area = p->segment->area;
-    for (uint32_t i = 0; i < area.count && !p->c->failed; i++) code_face(p, area.first + i, 0, false);
+    uint8_t plane = (uint8_t)pass_plane(c, pass), stage = pass % PASSES_PER_PLANE;
+    float scale = (float)(1 << plane);
+    return (coding_pass){.c = c,
+                         .coder = coder,
+                         .segment = segment,
+                         .first_place = first->place,
+                         .places = segment->area.count * hierarchy_span(c->h, first->level),
+                         .top_level = first->level,
+                         .plane = plane,
+                         .stage = stage,
+                         .scale = scale,
+                         .per_scale = 1 / scale,
+                         .least_activity = scale * (stage == STAGE_LIKELY ? LIKELY_ACTIVITY : POSSIBLE_ACTIVITY)};
 }
 
 void code_pass(channel_coder *c, range_coder *coder, segment_start *segment) {
     coding_pass p = begin_pass(c, coder, segment, segment->pass++);
-    code_region(&p);
-}
-
-void smooth_region(channel_coder *c, segment_start *segment) {
-    coding_pass p = begin_pass(c, NULL, segment, segment->pass - 1u);
-    p.stage = STAGE_SMOOTH;
-    code_region(&p);
+    for (uint32_t face = segment->area.first, end = face + segment->area.count; face < end && !c->failed; face++) {
+        if (!p.top_level) code_vertices(&p, face, c->faces.items[face].bend);
+        if (c->settings.levels) code_face(&p, face, 0, UNANNOUNCED);
+    }
 }
 
 void finish_own_slots(channel_coder *c, range_coder *coder, segment_start *segment) {
-    uint32_t face = segment->area.first, place = c->h->faces.items[face].place;
+    uint32_t face = segment->area.first;
     for (unsigned pass = segment->pass; pass < channel_passes(c) && !c->failed; pass++) {
         coding_pass p = begin_pass(c, coder, segment, pass);
         if (p.stage < STAGE_REFINE) continue;
-        surroundings at = surroundings_at(&p, place, p.top_level + 1u, c->faces.items[face].bend, false);
-        code_slots(&p, face, &at, c->faces.items[face].bend);
+        if (!p.top_level) code_vertices(&p, face, c->faces.items[face].bend);
+        code_edges(&p, face, c->faces.items[face].bend);
     }
 }

@@ -10,13 +10,13 @@ typedef enum {
     DECIDE_COMPONENT, /* does this one? */
     DECIDE_SIGN,
     DECIDE_REFINEMENT,
-    DECIDE_OPEN, /* does any detail below this leaf? */
+    DECIDE_LEAF, /* does any untested edge of this unopened face, or any below it? */
     DECISION_COUNT
 } decision;
 
 /* A decision's log-odds are the sum of one weight for each feature, in 1/256 of a bit. */
 enum { MAX_FEATURES = 10, FEATURE_VALUES = 16, LOG_ODDS_UNIT = 256 };
-static const uint8_t FEATURE_COUNTS[DECISION_COUNT] = {8, 8, 10, 3, 3, 5};
+static const uint8_t FEATURE_COUNTS[DECISION_COUNT] = {9, 8, 10, 3, 3, 8};
 
 /* Where an edge lies, seen from the edge whose detail has just become significant. */
 typedef enum {

@@ -1,11 +1,35 @@
 /* A segment: some passes over a region, then how the region is shared among its children. */
 #include "common/codec/pass.h"
 
-/* Segments grow by this share of the first size with each plane, since later ones are needed in bulk. */
-static const float SEGMENT_GROWTH = 0.12f;
+/* No segment but a last one is smaller: headers would cost more than following the view closely gains. */
+static const float LEAST_SEGMENT_SIZE = 10;
+
+/* A face splits, though it has no details, once that moves the surface by this share of the threshold, and by this
+ * share of the last one. Less looks smoother, but costs triangles and time. */
+static const float SMOOTHING = 0.12f;
+static const float FINAL_SMOOTHING = 0.3f;
 
 size_t segment_capacity(const channel_coder *c, unsigned pass) {
-    return (size_t)((float)c->settings.segment_size * (1 + SEGMENT_GROWTH * (float)pass / PASSES_PER_PLANE));
+    float size = (float)c->settings.segment_size / sqrtf((float)(1 << pass_plane(c, pass)));
+    return (size_t)(size > LEAST_SEGMENT_SIZE ? size : LEAST_SEGMENT_SIZE);
+}
+
+/* Bends only grow and the limit only falls, so the finished mesh does not depend on where segments end. */
+static void smooth_face(channel_coder *c, uint32_t face, float bend, const depth_scale *scale, const depth_scale *last,
+                        float limit) {
+    bend += c->faces.items[face].bend;
+    if (!c->faces.items[face].is_open && !(bend > limit * scale->step && split_face(c, face))) return;
+    for (uint32_t k = 0, children = c->h->faces.items[face].children; k < 4 && scale != last; k++)
+        smooth_face(c, children + k, bend / 4, scale + 1, last, limit);
+}
+
+static void smooth_region(channel_coder *c, const segment_start *end) {
+    float limit = SMOOTHING * (float)(1 << pass_plane(c, end->pass - 1u));
+    for (uint32_t face = end->area.first; face < end->area.first + end->area.count && c->settings.levels; face++) {
+        const hierarchy_face *top = &c->h->faces.items[face];
+        smooth_face(c, face, 0, scale_at(c, top->place, top->level + 1u), scale_at(c, top->place, c->settings.levels),
+                    limit > FINAL_SMOOTHING ? limit : FINAL_SMOOTHING);
+    }
 }
 
 void code_segment_passes(channel_coder *c, range_coder *coder, segment_start *segment) {
@@ -48,10 +72,15 @@ unsigned code_segment_children(channel_coder *c, range_coder *coder, const segme
 }
 
 static void visit_face(const channel_coder *c, uint32_t face, slot_visitor *visit, void *context) {
-    slot slots[6];
-    for (unsigned i = 0, count = owned_slots(c, face, slots); i < count; i++) visit(context, slots[i]);
-    if (!c->faces.items[face].is_open || c->h->faces.items[face].level + 1 >= c->settings.levels) return;
-    for (unsigned k = 0; k < 4; k++) visit_face(c, c->h->faces.items[face].children + k, visit, context);
+    slot slots[3];
+    const hierarchy_face *owner = &c->h->faces.items[face];
+    for (uint8_t k = 0; k < 3 && !owner->level; k++)
+        if (hierarchy_vertex_owner(c->h, owner->corners[k]) == face)
+            visit(context, (slot){owner->corners[k], face, k, 0});
+    if (!c->faces.items[face].is_open) return;
+    for (unsigned i = 0, count = owned_edges(c->h, face, slots); i < count; i++) visit(context, slots[i]);
+    for (unsigned k = 0; k < 4 && owner->level + 1 < c->settings.levels; k++)
+        visit_face(c, owner->children + k, visit, context);
 }
 
 void visit_slots(const channel_coder *c, region area, slot_visitor *visit, void *context) {

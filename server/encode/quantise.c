@@ -4,8 +4,9 @@
 
 #include "common/codec/head.h"
 
-/* The first segments end at about this many bytes. Smaller ones follow the view more closely, but cost more headers. */
-static const float SEGMENT_SIZE = 24;
+/* The last segments end at this many bytes times the root of the number of significant details. Smaller ones follow
+ * the view more closely, but cost more headers, and more of the server's time and memory. */
+static const float SEGMENT_SIZE = 0.3f;
 
 /* The integral of a basis function's squared gradient, and the share of an error in a tangent that shows. */
 static const float SHADING_ENERGY = 3;
@@ -84,18 +85,24 @@ static void choose_step(channel_encoder *e, float rms, channel_settings *setting
     settings->step = (uint16_t)code;
 }
 
+typedef struct {
+    uint32_t bits, significant;
+} census;
+
 static void quantise_detail(channel_encoder *e, source_slot at, void *context) {
     const hierarchy *h = e->truth.source;
     vec3 coarseness = slot_coarseness(h, e->coder.kind, at.index), exact = exact_detail(e, at.vertex);
     vec3 steps = divide(exact, vec3_scale(coarseness, step_at(&e->coder, at.place, at.depth)));
-    uint32_t bits = 0, *all_bits = context;
+    uint32_t bits = 0;
+    census *all = context;
     for (int k = 0; k < 3; k++) {
         float size = fabsf(vec3_component(steps, k));
         int32_t magnitude = size < (1 << MAX_PLANES) - 1 ? (int32_t)size : (1 << MAX_PLANES) - 1;
         e->details[at.vertex].of[k] = vec3_component(steps, k) < 0 ? -magnitude : magnitude;
         bits |= (uint32_t)magnitude;
     }
-    *all_bits |= bits;
+    all->bits |= bits;
+    all->significant += bits != 0;
     for (uint32_t f = h->faces.items[at.face].parent; f != NO_INDEX && bits & ~e->below[f];
          f = h->faces.items[f].parent)
         e->below[f] |= bits;
@@ -112,16 +119,17 @@ void channel_encoder_init(channel_encoder *e, hierarchy *target, const encode_in
                            .below = allocate(source->faces.count, sizeof *e->below),
                            .guesses = allocate(source->vertices.count, sizeof *e->guesses)};
     e->truth = (channel_truth){.source = source, .details = e->details, .below = e->below};
-    channel_settings settings = {.levels = (uint8_t)deepest_detail(source, e->exact),
-                                 .segment_size = (uint8_t)SEGMENT_SIZE};
+    channel_settings settings = {.levels = (uint8_t)deepest_detail(source, e->exact)};
     must_fit(channel_coder_init(&e->coder, target, kind, settings));
     choose_step(e, input->channels[kind].error, &settings);
     channel_coder_free(&e->coder);
     must_fit(channel_coder_init(&e->coder, target, kind, settings));
 
-    uint32_t all_bits = 0;
-    for_each_detail(e, quantise_detail, &all_bits);
-    e->coder.settings.planes = (uint8_t)(32 - __builtin_clz(all_bits | 1));
+    census all = {0, 0};
+    for_each_detail(e, quantise_detail, &all);
+    e->coder.settings.planes = (uint8_t)(32 - __builtin_clz(all.bits | 1));
+    float size = fminf(SEGMENT_SIZE * sqrtf((float)all.significant), MAX_SEGMENT_SIZE - 1);
+    e->coder.settings.segment_size = (uint16_t)(SEGMENT_SIZE_PRECISION * (1 + (unsigned)size / SEGMENT_SIZE_PRECISION));
     e->coder.truth = &e->truth;
     must_fit(channel_coder_extend(&e->coder));
 }
@@ -137,7 +145,7 @@ void channel_encoder_free(channel_encoder *e) {
 static void account_slot(void *context, slot where) {
     channel_encoder *e = context;
     const channel_coder *c = &e->coder;
-    if (slot_point(c->h, where.index) == NO_INDEX) return;
+    if (!c->slots.items[where.index].significant) return;
     uint32_t vertex = true_vertex(&e->truth, where), place = c->h->faces.items[where.face].place;
     if (vertex >= e->exact->details.count) return;
     vec3 guess = slot_detail(c, where.index, step_at(c, place, where.depth)), exact = exact_detail(e, vertex);

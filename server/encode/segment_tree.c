@@ -4,7 +4,7 @@
 
 /* A region is halved while it has more significant details than this for each byte of a segment. Fewer make narrow
  * regions whose segments span whole planes; more make wide ones that a camera cannot pick apart. */
-static const float DETAILS_PER_BYTE = 3;
+static const float DETAILS_PER_BYTE = 5;
 
 /* The details under a face of the source that are significant by the end of `plane`. */
 static size_t count_significant(const channel_encoder *e, uint32_t index, unsigned plane) {
@@ -26,7 +26,7 @@ static size_t count_significant(const channel_encoder *e, uint32_t index, unsign
 static unsigned choose_halvings(const channel_encoder *e, const segment_start *next) {
     if (next->pass == channel_passes(&e->coder)) return 0;
     /* Part of the way through a plane, the count lies between that plane's and the next's. */
-    unsigned plane = e->coder.settings.planes - 1u - next->pass / PASSES_PER_PLANE, halvings = 0;
+    unsigned plane = pass_plane(&e->coder, next->pass), halvings = 0;
     float details = 0, limit = DETAILS_PER_BYTE * (float)segment_capacity(&e->coder, next->pass);
     for (uint32_t i = 0; i < next->area.count; i++) {
         uint32_t face = e->truth.faces.items[next->area.first + i];
