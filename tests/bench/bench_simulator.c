@@ -1,7 +1,7 @@
 /* bench_simulator SALMESH MODEL.smsh ORIGINAL: the simulator's times to each quality, beside those of a real
- * `salmesh fetch` over TCP through a rate-limiting relay. */
+ * `salmesh fetch` over TCP through a rate-limiting relay. The fetch stops at the bytes that the
+ * simulator says the quality takes, and its mesh is then measured. */
 #include "common/system/file.h"
-#include "common/system/memory.h"
 #include "common/text/table.h"
 #include "tests/support/command_line.h"
 #include "tests/support/relay.h"
@@ -25,29 +25,17 @@ static void require(bool ok) {
     exit(EXIT_FAILURE);
 }
 
-static size_t column_named(const table *rows, const char *name) {
-    size_t i = 0;
-    while (i < rows->cells.count && strcmp(rows->cells.items[i], name)) i++;
-    require(i < rows->cells.count || FAIL(&why, "the log has no column %s", name));
-    return i;
-}
-
-static sample_array read_log(const char *path) {
+static double last_logged_seconds(const char *path) {
     byte_buffer text = {0};
     table rows;
     require(file_read(path, &text, &why) && table_open(&rows, (char *)text.items, text.count, &why) &&
             table_next_row(&rows));
-    size_t seconds = column_named(&rows, "seconds"), psnr = column_named(&rows, "psnr");
-    sample_array samples = {0};
-    while (table_next_row(&rows)) {
-        if (rows.cells.count <= psnr) continue;
-        sample row = {.seconds = strtod(rows.cells.items[seconds], NULL)};
-        row.values[MEASURE_PSNR] = strtod(rows.cells.items[psnr], NULL);
-        must_fit(ARRAY_PUSH(&samples, row));
-    }
+    require(!strcmp(rows.cells.items[0], "seconds") || FAIL(&why, "the log does not start with seconds"));
+    double seconds = NAN;
+    while (table_next_row(&rows)) seconds = strtod(rows.cells.items[0], NULL);
     table_close(&rows);
     free(text.items);
-    return samples;
+    return seconds;
 }
 
 static const char *write_camera(const char *packed) {
@@ -63,27 +51,31 @@ static const char *write_camera(const char *packed) {
     return scratch_path("camera.jsonl");
 }
 
-static sample_array fetch_through_relay(const char *program, const model_entry *entry, unsigned port,
-                                        const link_model *path) {
+typedef struct {
+    double seconds, psnr;
+} real_run;
+
+static real_run fetch_through_relay(const char *program, const model_entry *entry, unsigned port,
+                                    const link_model *path, double bytes) {
     relay *slow =
         relay_start(port, (relay_settings){path->rate->steps.items[0].rate, path->round_trip, (size_t)path->packet, 0});
-    const char *name = basename(entry->file), *log = scratch_path("log.csv");
-    char address[400];
+    const char *name = basename(entry->file), *log = scratch_path("log.csv"), *fetched = scratch_path("fetched.ply");
+    const char *camera_file = write_camera(entry->file);
+    char address[400], limit[32];
     snprintf(address, sizeof address, "127.0.0.1:%u/%.*s", relay_port(slow),
              (int)(strlen(name) - strlen(MODEL_EXTENSION)), name);
-    outcome result =
-        run_program((const char *[]){program, "fetch", address, "--camera", write_camera(entry->file), "--seconds", "3",
-                                     "--reference", entry->original, "--log", log, NULL});
-    require(!result.status || FAIL(&why, "%s", result.errors));
+    snprintf(limit, sizeof limit, "%.0f", bytes);
+    outcome result = run_program((const char *[]){program, "fetch", address, "--camera", camera_file, "--bytes", limit,
+                                                  "--log", log, "-o", fetched, NULL});
     relay_stop(slow);
-    return read_log(log);
-}
-
-/* A quality arrives with a packet, so the real time is that of the first row that has it. */
-static double first_time_with(const sample_array *log, double quality) {
-    for (size_t i = 0; i < log->count; i++)
-        if (log->items[i].values[MEASURE_PSNR] >= quality) return log->items[i].seconds;
-    return NAN;
+    if (!result.status)
+        result = run_program(
+            (const char *[]){program, "compare", entry->original, fetched, "--camera", camera_file, "--json", NULL});
+    require(!result.status || FAIL(&why, "%s", result.errors));
+    cJSON *figures = cJSON_Parse(result.output);
+    double psnr = cJSON_GetNumberValue(cJSON_GetArrayItem(cJSON_GetObjectItem(figures, "psnr"), 0));
+    cJSON_Delete(figures);
+    return (real_run){last_logged_seconds(log), psnr};
 }
 
 int main(int argc, char **argv) {
@@ -97,19 +89,20 @@ int main(int argc, char **argv) {
     require(experiment_read(&plan, scratch_text("links.json", EXPERIMENT, packed, original), &why) &&
             study_run(&simulated, &plan, NULL, &why));
     /* The first fetch would include the time that the server takes to open the model. */
-    free(fetch_through_relay(argv[1], plan.models.items, server.port, &plan.links.items[1].down).items);
+    fetch_through_relay(argv[1], plan.models.items, server.port, &plan.links.items[0].down,
+                        simulated.runs->samples.items->bytes);
 
-    puts("link    rtt ms  quality  simulated s  real s  difference");
-    for (size_t i = 0; i < plan.links.count; i++) {
-        const link_entry *link = &plan.links.items[i];
-        sample_array log = fetch_through_relay(argv[1], plan.models.items, server.port, &link->down);
+    puts("link    rtt ms  packet  quality  simulated s  real s  real dB  difference");
+    for (size_t i = 0; i < plan.links.count; i++)
         for (size_t q = 0; q < plan.quality_count; q++) {
-            double ours = simulated.runs[i].qualities[q].seconds, real = first_time_with(&log, plan.qualities[q]);
-            printf("%-7s %6.0f %5.0f dB %12.3f %7.3f %+10.1f%%\n", link->name, 1000 * link->down.round_trip,
-                   plan.qualities[q], ours, real, 100 * (ours / real - 1));
+            const link_entry *link = &plan.links.items[i];
+            quality_figures ours = simulated.runs[i].qualities[q];
+            if (isnan(ours.bytes)) continue;
+            real_run real = fetch_through_relay(argv[1], plan.models.items, server.port, &link->down, ours.bytes);
+            printf("%-7s %6.0f %7.0f %5.0f dB %12.3f %7.3f %8.2f %+10.1f%%\n", link->name, 1000 * link->down.round_trip,
+                   link->down.packet, plan.qualities[q], ours.seconds, real.seconds, real.psnr,
+                   100 * (ours.seconds / real.seconds - 1));
         }
-        free(log.items);
-    }
     study_free(&simulated);
     experiment_free(&plan);
     free(packed);

@@ -11,6 +11,9 @@ static const double BYTE_STEP = 1.189207115002721;
 /* Under a camera that stands still, a tick of the clock is sampled only if the bytes have grown by this factor. */
 static const double NOTICEABLE_GROWTH = 1.05;
 
+/* The bytes that a quality takes are found to within this factor, or to the increment. */
+static const double QUALITY_PRECISION = 1.03;
+
 enum {
     SAMPLES_PER_DISTANCE = DISTANCE_SAMPLES / 10,
     PICTURE_SIDE = 320,
@@ -60,8 +63,7 @@ static bool update_snapshot(observer *o, failure *why) {
     held->bytes = bytes;
     held->placed = surface_create(&held->shape, &original->frame);
     held->normals = render_vertex_normals(&held->placed);
-    if (measures_any(o->settings->plan, MEASURE_RMS, MEASURE_HAUSDORFF))
-        held->apart = distances_between(original, &held->placed, SAMPLES_PER_DISTANCE);
+    held->apart = (distances){NAN, NAN};
     return true;
 }
 
@@ -96,6 +98,9 @@ static bool take_sample(observer *o, failure *why) {
     sample next = {transfer_now(o->stream), (double)status.bytes, (double)status.triangles, {0}, false};
     double values[MEASURE_COUNT] = {transfer_estimated_rms(o->stream), NAN, NAN, NAN, NAN, NAN};
     if (measures_any(plan, MEASURE_RMS, MEASURE_COLOUR_PSNR) && !update_snapshot(o, why)) return false;
+    if (measures_any(plan, MEASURE_RMS, MEASURE_HAUSDORFF) && isnan(o->held.apart.rms))
+        o->held.apart =
+            distances_between(reference_surface(o->settings->studied->truth), &o->held.placed, SAMPLES_PER_DISTANCE);
     values[MEASURE_RMS] = o->held.apart.rms, values[MEASURE_HAUSDORFF] = o->held.apart.hausdorff;
     if (view && measures_any(plan, MEASURE_PSNR, MEASURE_COLOUR_PSNR)) measure_view(o, view, values);
     for (measure kind = 0; kind < MEASURE_COUNT; kind++) next.values[kind] = plan->measures[kind] ? values[kind] : NAN;
@@ -176,34 +181,70 @@ static void sum_up(const observer *o) {
     run *result = o->result;
     salmesh_status status = transfer_status(o->stream);
     result->bytes = (double)status.bytes;
-    result->complete_seconds =
-        status.state == SALMESH_COMPLETE ? transfer_time_of_bytes(o->stream, result->bytes) : NAN;
+    result->complete_seconds = status.state == SALMESH_COMPLETE ? transfer_last_arrival(o->stream) : NAN;
     result->mean_psnr = mean_over_time(&result->samples, MEASURE_PSNR);
     result->turns = o->rests.count;
-    for (size_t i = 0; i < plan->quality_count; i++) {
-        quality_figures *figures = &result->qualities[i];
-        sample first = first_at_quality(&result->samples, plan->qualities[i], 0, INFINITY);
-        /* Data comes in packets, so under a still camera the time is that of the packet. */
-        figures->seconds = first.view_moved ? first.seconds : transfer_time_of_bytes(o->stream, first.bytes);
-        figures->bytes = first.bytes;
-        measure_recovery(figures, &result->samples, plan->measures[MEASURE_PSNR] ? &o->rests : &(rest_array){0},
-                         plan->qualities[i]);
-    }
+    const rest_array *rests = run_has_measure(result, MEASURE_PSNR) ? &o->rests : &(rest_array){0};
+    for (size_t i = 0; i < plan->quality_count; i++)
+        measure_recovery(&result->qualities[i], &result->samples, rests, plan->qualities[i]);
     if (o->pictured_view && o->settings->policy == plan->policies.items[plan->baseline])
         result->original_picture = small_picture(&o->settings->studied->original, o->pictured_view);
 }
 
-bool run_simulate(run *out, const run_settings *settings, failure *why) {
+/* Goes through the increments between two samples, up to the first that gives the quality. */
+static bool find_increment(observer *o, const sample *before, const sample *after, double quality, quality_figures *out,
+                           failure *why) {
+    if (!transfer_run(o->stream, INFINITY, (uint64_t)before->bytes, why)) return false;
+    salmesh_status status = transfer_status(o->stream);
+    for (double measured = before->bytes; (double)status.bytes < after->bytes;) {
+        uint64_t held = status.held_bytes;
+        if (!transfer_run(o->stream, INFINITY, status.bytes + 1, why)) return false;
+        status = transfer_status(o->stream);
+        if (status.held_bytes == held) continue;
+        out->seconds = transfer_now(o->stream), out->bytes = (double)status.bytes;
+        if (out->bytes < measured * QUALITY_PRECISION) continue;
+        double values[MEASURE_COUNT];
+        if (!update_snapshot(o, why)) return false;
+        measure_view(o, current_view(o), values);
+        if (values[MEASURE_PSNR] >= quality) break;
+        measured = out->bytes;
+    }
+    return true;
+}
+
+static bool restart(observer *o, failure *why) {
+    const run_settings *settings = o->settings;
     transfer_settings wiring = {.source = settings->studied->source,
                                 .policy = settings->policy,
                                 .down = &settings->link->down,
                                 .up = &settings->link->up,
                                 .cameras = settings->cameras,
                                 .seed = settings->plan->seed};
-    observer o = {.settings = settings, .result = out, .stream = transfer_start(&wiring, why)};
-    o.rests = find_rests(settings->cameras, settings->plan->seconds);
-    bool ok = o.stream && observe_to_the_end(&o, why);
+    transfer_free(o->stream);
+    o->stream = transfer_start(&wiring, why);
+    return o->stream;
+}
+
+/* Quality comes in steps, which the samples are too far apart to show. A run repeats exactly, so it is played again. */
+static bool time_qualities(observer *o, failure *why) {
+    const experiment *plan = o->settings->plan;
+    const sample_array *samples = &o->result->samples;
+    for (size_t i = 0; i < plan->quality_count; i++) {
+        quality_figures *figures = &o->result->qualities[i];
+        const sample *first = first_with_quality(samples, plan->qualities[i], 0, INFINITY);
+        figures->seconds = first ? first->seconds : NAN, figures->bytes = first ? first->bytes : NAN;
+        if (!first || first == samples->items || first->view_moved) continue;
+        if ((double)transfer_status(o->stream).bytes > first[-1].bytes && !restart(o, why)) return false;
+        if (!find_increment(o, first - 1, first, plan->qualities[i], figures, why)) return false;
+    }
+    return true;
+}
+
+bool run_simulate(run *out, const run_settings *settings, failure *why) {
+    observer o = {.settings = settings, .result = out, .rests = find_rests(settings->cameras, settings->plan->seconds)};
+    bool ok = restart(&o, why) && observe_to_the_end(&o, why);
     if (ok) sum_up(&o);
+    ok = ok && time_qualities(&o, why);
     sight_free(&o.expected);
     snapshot_free(&o.held);
     free(o.rests.items);

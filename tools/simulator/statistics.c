@@ -22,31 +22,29 @@ rest_array find_rests(const camera_track *cameras, double seconds) {
     return rests;
 }
 
-static double log_between(double a, double b, double share) { return a * pow(b / a, share); }
+const sample *first_with_quality(const sample_array *samples, double quality, double start, double end) {
+    for (size_t i = 0; i < samples->count && samples->items[i].seconds <= end; i++)
+        if (samples->items[i].seconds >= start && samples->items[i].values[MEASURE_PSNR] >= quality)
+            return &samples->items[i];
+    return NULL;
+}
 
-sample first_at_quality(const sample_array *samples, double quality, double start, double end) {
-    const sample *before = NULL;
-    for (size_t i = 0; i < samples->count && samples->items[i].seconds <= end; i++) {
-        sample found = samples->items[i];
-        if (found.seconds < start) continue;
-        if (found.values[MEASURE_PSNR] >= quality) {
-            if (!before) return found;
-            double low = before->values[MEASURE_PSNR], share = (quality - low) / (found.values[MEASURE_PSNR] - low);
-            found.seconds = before->seconds + share * (found.seconds - before->seconds);
-            found.bytes = log_between(before->bytes, found.bytes, share);
-            return found;
-        }
-        before = isnan(found.values[MEASURE_PSNR]) ? NULL : &samples->items[i];
-    }
-    return (sample){.seconds = NAN, .bytes = NAN};
+/* Between two samples if need be; NAN for never. */
+static double time_of_recovery(const sample_array *samples, rest still, double quality) {
+    /* At the very end of the rest, the next move has begun. */
+    const sample *after = first_with_quality(samples, quality, still.start, nextafter(still.end, 0));
+    if (!after || after == samples->items || after[-1].seconds < still.start || after->view_moved)
+        return after ? after->seconds : NAN;
+    const sample *before = after - 1;
+    double low = before->values[MEASURE_PSNR], share = (quality - low) / (after->values[MEASURE_PSNR] - low);
+    return before->seconds + share * (after->seconds - before->seconds);
 }
 
 void measure_recovery(quality_figures *out, const sample_array *samples, const rest_array *rests, double quality) {
     double total = 0;
     for (size_t i = 0; i < rests->count; i++) {
         rest still = rests->items[i];
-        /* At the very end of the rest, the next move has begun. */
-        double reached = first_at_quality(samples, quality, still.start, nextafter(still.end, 0)).seconds;
+        double reached = time_of_recovery(samples, still, quality);
         out->recoveries += !isnan(reached);
         total += (isnan(reached) ? still.end : reached) - still.start;
     }
@@ -85,7 +83,7 @@ static double bytes_to_reach(const sample_array *curve, measure kind, double qua
     const sample *at = curve->items + 1;
     while (in_decibels(at, kind) < quality) at++;
     double before = in_decibels(at - 1, kind);
-    return log_between(at[-1].bytes, at->bytes, (quality - before) / (in_decibels(at, kind) - before));
+    return at[-1].bytes * pow(at->bytes / at[-1].bytes, (quality - before) / (in_decibels(at, kind) - before));
 }
 
 double bjontegaard_rate(const sample_array *tested, const sample_array *baseline, measure kind) {

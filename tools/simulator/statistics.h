@@ -6,8 +6,8 @@
 /* The rests of a second or more that follow a move and start before `seconds`. Free the items. */
 rest_array find_rests(const camera_track *cameras, double seconds);
 
-/* Where PSNR first reaches `quality` within the span of time, between two samples if need be; NAN if it never does. */
-sample first_at_quality(const sample_array *samples, double quality, double start, double end);
+/* The first sample in the span of time whose PSNR reaches `quality`, or NULL. */
+const sample *first_with_quality(const sample_array *samples, double quality, double start, double end);
 
 /* Fills `recovery_seconds` and `recoveries`. */
 void measure_recovery(quality_figures *out, const sample_array *samples, const rest_array *rests, double quality);

@@ -7,21 +7,15 @@
 
 enum { WRITE_SIZE = 1 << 16 };
 
-typedef struct {
-    double seconds;
-    uint64_t bytes;
-} arrival;
-
 struct transfer {
     transfer_settings settings;
     session *server;
     salmesh_client *client;
     link_channel *down, *up;
-    double now;
+    double now, last_arrival;
     size_t next_camera;
     byte_reader unread; /* what has reached the client's socket */
     uint64_t bytes_read;
-    ARRAY(arrival) arrivals;
     uint8_t outgoing[WRITE_SIZE];
 };
 
@@ -69,7 +63,6 @@ void transfer_free(transfer *t) {
     session_free(t->server);
     channel_close(t->down);
     channel_close(t->up);
-    free(t->arrivals.items);
     free(t);
 }
 
@@ -77,6 +70,7 @@ static bool client_reads(transfer *t, uint64_t byte_limit, failure *why) {
     if (!bytes_left(&t->unread) || t->bytes_read >= byte_limit) return true;
     size_t size = (size_t)fmin((double)bytes_left(&t->unread), (double)(byte_limit - t->bytes_read));
     t->bytes_read += size;
+    t->last_arrival = t->now;
     salmesh_error error;
     return salmesh_client_receive(t->client, get_bytes(&t->unread, size), size, t->now, &error) ||
            client_failed(&error, why);
@@ -122,21 +116,14 @@ bool transfer_run(transfer *t, double seconds, uint64_t bytes, failure *why) {
         }
         t->now = next;
         t->unread = channel_read(t->down, t->now);
-        if (bytes_left(&t->unread))
-            must_fit(ARRAY_PUSH(&t->arrivals, (arrival){t->now, t->bytes_read + bytes_left(&t->unread)}));
     }
     return false;
 }
 
 double transfer_estimated_rms(transfer *t) { return salmesh_client_estimated_rms(t->client); }
+double transfer_last_arrival(const transfer *t) { return t->last_arrival; }
 double transfer_now(const transfer *t) { return t->now; }
 salmesh_status transfer_status(const transfer *t) { return salmesh_client_status(t->client); }
-
-double transfer_time_of_bytes(const transfer *t, double bytes) {
-    for (size_t i = 0; i < t->arrivals.count; i++)
-        if ((double)t->arrivals.items[i].bytes >= bytes) return t->arrivals.items[i].seconds;
-    return NAN;
-}
 
 bool transfer_extract(transfer *t, mesh *out, failure *why) {
     salmesh_mesh held;

@@ -28,11 +28,9 @@ void transfer_free(transfer *t);
 bool transfer_run(transfer *t, double seconds, uint64_t bytes, failure *why);
 
 double transfer_now(const transfer *t);
+double transfer_last_arrival(const transfer *t);
 salmesh_status transfer_status(const transfer *t);
 double transfer_estimated_rms(transfer *t);
-
-/* When the client had read this many bytes; NAN if it has not. */
-double transfer_time_of_bytes(const transfer *t, double bytes);
 
 /* The client's mesh. Free it with mesh_free. */
 bool transfer_extract(transfer *t, mesh *out, failure *why);

@@ -28,15 +28,13 @@ static void bjontegaard_gives_the_ratio_of_bytes_at_equal_quality(void **state) 
     assert_true(isnan(bjontegaard_rate(&tested, &baseline, MEASURE_PSNR)));
 }
 
-static void a_quality_is_found_between_samples(void **state) {
+static void a_quality_is_found_within_its_span_of_time(void **state) {
     (void)state;
     sample points[POINTS];
     sample_array samples = curve(points, 1000, 20);
-    sample found = first_at_quality(&samples, 24.5, 0, INFINITY);
-    assert_float_equal(found.seconds, 1.5, 1e-6);
-    assert_float_equal(found.bytes, 2000 * sqrt(2), 1e-3);
-    assert_float_equal(first_at_quality(&samples, 10, 0, INFINITY).bytes, 1000, 1e-6);
-    assert_true(isnan(first_at_quality(&samples, 50, 0, INFINITY).seconds));
+    assert_ptr_equal(first_with_quality(&samples, 24.5, 0, INFINITY), &points[2]);
+    assert_ptr_equal(first_with_quality(&samples, 10, 2.5, INFINITY), &points[3]);
+    assert_null(first_with_quality(&samples, 30, 0, 3.5));
     assert_float_equal(mean_over_time(&samples, MEASURE_PSNR), 32, 1e-6);
 }
 
@@ -51,9 +49,9 @@ static void recovery_counts_from_the_end_of_each_turn(void **state) {
     sample points[POINTS];
     sample_array samples = curve(points, 1000, 20);
     quality_figures early = {0}, late = {0};
-    measure_recovery(&early, &samples, &rests, 26);
+    measure_recovery(&early, &samples, &rests, 27.5);
     assert_int_equal(early.recoveries, 2);
-    assert_float_equal(early.recovery_seconds, (1 + 0) / 2.0, 1e-6);
+    assert_float_equal(early.recovery_seconds, (1.5 + 0) / 2.0, 1e-6);
     measure_recovery(&late, &samples, &rests, 38);
     assert_int_equal(late.recoveries, 1);
     assert_float_equal(late.recovery_seconds, (3 + 2) / 2.0, 1e-6);
@@ -63,7 +61,7 @@ static void recovery_counts_from_the_end_of_each_turn(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bjontegaard_gives_the_ratio_of_bytes_at_equal_quality),
-        cmocka_unit_test(a_quality_is_found_between_samples),
+        cmocka_unit_test(a_quality_is_found_within_its_span_of_time),
         cmocka_unit_test(recovery_counts_from_the_end_of_each_turn),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
