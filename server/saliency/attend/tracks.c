@@ -20,13 +20,15 @@ static bool next_line(track_reader *reader, const char **text, failure *why) {
     if (!reader->line && !(reader->line = malloc(TRACK_MAX_LINE))) return FAIL(why, "out of memory");
     for (int c = 0; c != EOF;) {
         size_t length = 0;
-        while ((c = getc_unlocked(reader->in)) != EOF && c != '\n' && c && length + 1 < TRACK_MAX_LINE)
+        while ((c = getc_unlocked(reader->in)) != EOF && c != '\n' && c != '\r' && c && length + 1 < TRACK_MAX_LINE)
             reader->line[length++] = (char)c;
         reader->line[length] = 0;
-        reader->line_number += length || c != EOF;
+        reader->line_number += length || (c != EOF && !(c == '\n' && reader->after_return));
+        reader->after_return = c == '\r';
         if (ferror(reader->in)) return FAIL(why, "cannot read it: %s", strerror(errno));
         if (!c) return FAIL(why, "this is not UTF-8 text. Save the tracks as UTF-8");
-        if (c != EOF && c != '\n') return FAIL(why, "it is longer than 1 MiB. Write one frame on each line");
+        if (c != EOF && c != '\n' && c != '\r')
+            return FAIL(why, "it is longer than 1 MiB. Write one frame on each line");
         *text = reader->line + (strncmp(reader->line, "\xEF\xBB\xBF", 3) ? 0 : 3);
         while (isspace((unsigned char)**text)) ++*text;
         if (**text) return true;
@@ -84,7 +86,8 @@ static bool json_fields(const cJSON *root, skeleton_frame *frame, failure *why) 
 
 static bool json_frame(const char *text, skeleton_frame *frame, failure *why) {
     cJSON *root = cJSON_ParseWithOpts(text, NULL, true);
-    bool parsed = json_fields(root, frame, why);
+    bool parsed =
+        root ? json_fields(root, frame, why) : FAIL(why, "it is not valid JSON. Write one whole frame on each line");
     cJSON_Delete(root);
     return parsed;
 }
@@ -92,7 +95,7 @@ static bool json_frame(const char *text, skeleton_frame *frame, failure *why) {
 static bool kinect_count(const char *text, const char *what, long least, long most, long *count, failure *why) {
     char *end;
     *count = strtol(text, &end, 10);
-    if (end != text && !end[strspn(end, " \t\r")] && *count >= least && *count <= most) return true;
+    if (end != text && !end[strspn(end, " \t")] && *count >= least && *count <= most) return true;
     return FAIL(why, "expected the number of %s, from %ld to %ld, but found '%.40s'", what, least, most, text);
 }
 
@@ -119,7 +122,7 @@ static bool kinect_position(const char *text, vec3 *position) {
 static bool kinect_person(track_reader *reader, person *who, failure *why) {
     const char *text;
     long joints;
-    if (!kinect_line(reader, &text, why) || !set_id(who, text, strcspn(text, " \t\r"), why) ||
+    if (!kinect_line(reader, &text, why) || !set_id(who, text, strcspn(text, " \t"), why) ||
         !kinect_line(reader, &text, why) ||
         !kinect_count(text, "joints", KINECT_UPPER_JOINTS, KINECT_MAX_JOINTS, &joints, why))
         return false;

@@ -18,6 +18,7 @@ typedef struct {
     size_t line_number, frames_read;
     size_t kinect_frames; /* as the file's first line says; 0 for JSON Lines */
     double last_seconds;
+    bool after_return; /* a line feed would belong to the last line's end */
 } track_reader;
 
 typedef enum { TRACK_FRAME, TRACK_END, TRACK_FAILED } track_status;

@@ -15,8 +15,9 @@
 static rgb colour_of(float saliency) {
     static const vec3 stops[] = {{68, 1, 84},    {71, 45, 123}, {59, 82, 139},  {44, 114, 142}, {33, 145, 140},
                                  {40, 174, 128}, {94, 201, 98}, {173, 220, 48}, {253, 231, 37}};
-    float spans = COUNT_OF(stops) - 1, place = saliency * spans;
-    size_t stop = (size_t)fminf(fmaxf(place, 0), spans - 1);
+    const size_t spans = COUNT_OF(stops) - 1;
+    float place = saliency * (float)spans;
+    size_t stop = (size_t)fminf(fmaxf(place, 0), (float)spans - 1);
     return rgb_from_vec3(vec3_lerp(stops[stop], stops[stop + 1], place - (float)stop));
 }
 

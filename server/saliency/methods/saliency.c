@@ -166,13 +166,13 @@ static void weigh_by_view(const saliency_source *source, const camera *view, flo
 
 float *saliency_map(const saliency_source *source, const camera *view) {
     size_t count = source->input->vertex_count;
-    float *shape = allocate(count, (source->anchors && source->rarity ? 2 : 1) * sizeof(float));
-    float *colour = source->anchors ? shape + count : shape;
+    bool is_fused = source->walker && source->rarity;
+    float *shape = allocate(count, (is_fused ? 2 : 1) * sizeof(float)), *colour = is_fused ? shape + count : shape;
     if (source->walker) map_walk(source, view, shape);
     if (source->curvature) carry_to_input(source, source->curvature, shape);
     if (source->rarity) memcpy(colour, source->rarity, count * sizeof *colour);
     if (source->rarity && view) weigh_by_view(source, view, colour);
-    if (!source->anchors || !source->rarity) return shape;
+    if (!is_fused) return shape;
 
     float *fused = allocate(count, sizeof *fused);
     values_fuse(shape, 2, count, fused);

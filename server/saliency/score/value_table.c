@@ -35,23 +35,26 @@ static void split_at_blanks(table *rows) {
         if (*word) must_fit(ARRAY_PUSH(&rows->cells, word));
 }
 
-/* Rows above the first that starts with a number are titles, and the last of them is the header. */
+/* Data begins at the first row that starts with a number or is mostly numbers. The header is the row above it, or an
+ * earlier one that names the saliency. */
 static bool add_row(value_table *t, table *rows, failure *why) {
     if (rows->cells.count == 1) split_at_blanks(rows);
     size_t width = rows->cells.count;
     if (width > MAX_COLUMNS) return FAIL(why, "it has %zu columns. Give each vertex a row of its own", width);
     double values[MAX_COLUMNS];
-    bool is_data = t->rows;
+    size_t numbers = 0;
     for (size_t i = 0; i < width; i++) {
         if (!table_settle_decimal_mark(rows, rows->cells.items[i], why)) return false;
-        is_data |= parse_number(rows->cells.items[i], &values[i]) && i == 0;
+        numbers += parse_number(rows->cells.items[i], &values[i]);
     }
-    if (!is_data) {
+    bool has_header = value_table_find(t, "saliency") != SIZE_MAX;
+    if (!t->rows && 2 * numbers <= width && (!width || isnan(values[0]))) {
+        if (has_header && t->names.count >= width) return true;
         clear_names(t);
         for (size_t i = 0; i < width; i++) add_name(t, rows->cells.items[i]);
         return true;
     }
-    if (!t->rows) t->columns = width;
+    if (!t->rows) t->columns = has_header && t->names.count > width ? t->names.count : width;
     if (t->names.count != t->columns) clear_names(t);
     if (width != t->columns)
         return FAIL(why, "it has %zu columns, but the first row has %zu. Fill every cell, with a point for decimals",

@@ -143,6 +143,7 @@ static void bad_tracks_name_their_fault(void **state) {
                               {"{\"people\":[" BODY "," BODY "]}", "two people have the id 7"},
                               {"{\"t\":2,\"people\":[]}\n{\"t\":1,\"people\":[]}", "time runs back"},
                               {"[1,2]", "expected one frame"},
+                              {"{\"people\":[]}\r\n{\"people\":[]}\r{", "line 3: it is not valid JSON"},
                               {" \n", "no frames"},
                               {"1\n1\n7\n12\n" ELEVEN_JOINTS "0 0 0\n", "joint right_hand"},
                               {"1\n1\n7\n12\n" ELEVEN_JOINTS "1 nan 1\n", "joint right_hand"},

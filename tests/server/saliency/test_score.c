@@ -105,7 +105,9 @@ static float *read_map(const char *text, failure *why) {
 
 static void maps_read_alike_however_they_were_saved(void **state) {
     (void)state;
-    const char *texts[] = {"0.25\n1", "x,y,z,saliency\n0,0,0,0.25\nnan,nan,nan,1\n",
+    const char *texts[] = {"0.25\n1",
+                           "Run 7\nx,y,z,saliency\nm,m,m,share\nn/a,0,0,0.25\n1,1,1,1\n",
+                           "x,y,z,saliency\n0,0,0,0.25\nnan,nan,nan,1\n",
                            "\xEF\xBB\xBFMy map\r\n\r\n\"Saliency\";\"X\"\r\n0,25;7\r\n;\r\n1;8\r\n",
                            "# a note\nx y z value\n0  0 0 2.5e-1\n 1 1 1 1 \n",
                            "x\ty\tz\tsaliency\r0\t0\t0\t0.25\r1\t1\t1\t1\r"};

@@ -5,11 +5,10 @@
 #include "server/schedule/planner.h"
 #include "tests/server/saliency/scenes.h"
 #include "tests/support/scratch.h"
-#include "tests/support/server_process.h"
+#include "tests/support/command_line.h"
 #include "tests/support/shapes.h"
 #include "tests/support/testing.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,14 +21,13 @@ static const char *text_of(const char *path) {
     return (const char *)output.items;
 }
 
-static void expect(int status, const char *fragment, const char *const *arguments) {
-    int log = open("log", O_WRONLY | O_CREAT | O_TRUNC, 0600);
-    assert_int_equal(process_end(process_start(arguments, log, log), 0), status);
-    close(log);
-    if (!strstr(text_of("log"), fragment)) fail_msg("expected '%s' in: %s", fragment, output.items);
+static const char *printed(outcome result, const char *fragment) {
+    if (result.status || !strstr(result.output, fragment)) fail_msg("expected '%s' in: %s%s", fragment, result.output, result.errors);
+    return result.output;
 }
 
-#define EXPECT(status, fragment, ...) expect(status, fragment, (const char *[]){SALMESH_COMMAND, __VA_ARGS__, NULL})
+#define PRINTS(fragment, ...) printed(RUN_SALMESH(__VA_ARGS__), fragment)
+#define REFUSES(status, cause, ...) assert_true(failed_with(RUN_SALMESH(__VA_ARGS__), status, cause))
 
 static void save_marks(const char *path, const mesh *m) {
     FILE *out = fopen(path, "w");
@@ -59,31 +57,31 @@ static int release_output(void **state) {
 
 static void maps_are_written_as_tables_meshes_and_pictures(void **state) {
     (void)state;
-    EXPECT(0, "x,y,z,saliency\n", "saliency", "ball.ply", "-o", "-", "--exact", "--level", "1");
-    EXPECT(0, "", "saliency", "ball.ply", "-o", "map.ply");
+    PRINTS("x,y,z,saliency\n", "saliency", "ball.ply", "-o", "-", "--exact", "--level", "1");
+    PRINTS("", "saliency", "ball.ply", "-o", "map.ply");
     mesh coloured;
     failure why;
     assert_true(mesh_read("map.ply", NULL, &coloured, NULL, &why) && coloured.vertex_colours && coloured.face_count == 512);
     mesh_free(&coloured);
-    EXPECT(0, "", "saliency", "ball.ply", "-o", "map.png", "--camera", "view.jsonl", "--method", "curvature");
+    PRINTS("", "saliency", "ball.ply", "-o", "map.png", "--camera", "view.jsonl", "--method", "curvature");
     assert_memory_equal(text_of("map.png") + 16, "\0\0\0\x40\0\0\0\x30", 8);
-    EXPECT(0, "", "saliency", "cloud.ply", "-o", "cloud.png", "--method", "rarity");
+    PRINTS("", "saliency", "cloud.ply", "-o", "cloud.png", "--method", "rarity");
     assert_memory_equal(text_of("cloud.png"), "\x89PNG", 4);
 }
 
 static void a_map_is_scored_against_its_truth(void **state) {
     (void)state;
-    EXPECT(0, "", "saliency", "cloud.ply", "-o", "map.csv", "--method", "rarity");
-    EXPECT(0, "\"weighted_f\":0.", "score", "map.csv", "object.txt", "--camera", "view.jsonl", "--json", "--curve", "curve.csv", "--plot", "curve.svg");
-    assert_true(strtod(strstr(text_of("log"), "roc_area") + strlen("roc_area\":"), NULL) > 0.98);
+    PRINTS("", "saliency", "cloud.ply", "-o", "map.csv", "--method", "rarity");
+    const char *scores = PRINTS("\"weighted_f\":0.", "score", "map.csv", "object.txt", "--camera", "view.jsonl", "--json", "--curve", "curve.csv", "--plot", "curve.svg");
+    assert_true(strtod(strstr(scores, "roc_area") + strlen("roc_area\":"), NULL) > 0.98);
     assert_non_null(strstr(text_of("curve.csv"), ",1.000000,1.000000\n"));
     assert_non_null(strstr(text_of("curve.svg"), "</svg>"));
-    EXPECT(0, "weighted_f          1.000000", "score", "object.txt", "object.txt", "--camera", "view.jsonl", "--mesh", "cloud.ply");
+    PRINTS("weighted_f          1.000000", "score", "object.txt", "object.txt", "--camera", "view.jsonl", "--mesh", "cloud.ply");
 }
 
 static void a_users_map_reaches_the_planner(void **state) {
     (void)state;
-    EXPECT(0, "bytes", "pack", "ball.ply", "-o", "ball.smsh", "--tolerance", "30", "--saliency", "top.txt");
+    PRINTS("bytes", "pack", "ball.ply", "-o", "ball.smsh", "--tolerance", "30", "--saliency", "top.txt");
     failure why;
     model *packed = model_load("ball.smsh", &why);
     planner *plans = planner_create(packed, &why);
@@ -103,24 +101,24 @@ static void a_head_becomes_a_camera(void **state) {
     fputs("1\n1\n=ann\n12\n", out);
     for (int j = 0; j < 12; j++) fprintf(out, "1 %d 2\n", j);
     fclose(out);
-    EXPECT(0, "frame,t,person,saliency,feature\n0,0.000,,0,\n", "attend", "track.skeleton");
-    EXPECT(0, "\"id\":\"=ann\"", "attend", "track.skeleton", "--json");
-    EXPECT(0, "{\"t\":0,\"eye\":[12,-4,6],\"up\":[0,0,2]", "attend", "track.skeleton", "--transform", "2,0,0,10,0,0,-2,0,0,2,0,0");
+    PRINTS("frame,t,person,saliency,feature\n0,0.000,,0,\n", "attend", "track.skeleton");
+    PRINTS("\"id\":\"=ann\"", "attend", "track.skeleton", "--json");
+    PRINTS("{\"t\":0,\"eye\":[12,-4,6],\"up\":[0,0,2]", "attend", "track.skeleton", "--transform", "2,0,0,10,0,0,-2,0,0,2,0,0");
 }
 
 static void mistakes_get_clear_errors(void **state) {
     (void)state;
-    EXPECT(1, "grey.ply: it has no colour", "saliency", "grey.ply", "-o", "no.csv", "--method", "rarity");
-    EXPECT(1, "needs faces", "saliency", "cloud.ply", "-o", "no.csv");
-    EXPECT(1, "levels 0 to 3", "saliency", "ball.ply", "-o", "no.csv", "--level", "4");
-    EXPECT(2, "must end in .csv", "saliency", "ball.ply", "-o", "no.txt");
-    EXPECT(2, "kappa", "saliency", "ball.ply", "-o", "no.csv", "--kappa1", "0");
+    REFUSES(1, "grey.ply: it has no colour", "saliency", "grey.ply", "-o", "no.csv", "--method", "rarity");
+    REFUSES(1, "needs faces", "saliency", "cloud.ply", "-o", "no.csv");
+    REFUSES(1, "levels 0 to 3", "saliency", "ball.ply", "-o", "no.csv", "--level", "4");
+    REFUSES(2, "must end in .csv", "saliency", "ball.ply", "-o", "no.txt");
+    REFUSES(2, "kappa", "saliency", "ball.ply", "-o", "no.csv", "--kappa1", "0");
     assert_true(access("no.csv", F_OK));
-    EXPECT(1, "top.txt: it has 258 values, but object.txt has 3000", "score", "object.txt", "top.txt");
-    EXPECT(1, "3000 values, but ball.ply has 258", "pack", "ball.ply", "-o", "no.smsh", "--saliency", "object.txt");
-    EXPECT(1, "neither a file nor a saliency method", "pack", "ball.ply", "-o", "no.smsh", "--saliency", "wlak");
-    EXPECT(1, "view.jsonl: line 1: expected one frame", "attend", "view.jsonl");
-    EXPECT(2, "12 numbers", "attend", "view.jsonl", "--transform", "1,0,0");
+    REFUSES(1, "top.txt: it has 258 values, but object.txt has 3000", "score", "object.txt", "top.txt");
+    REFUSES(1, "3000 values, but ball.ply has 258", "pack", "ball.ply", "-o", "no.smsh", "--saliency", "object.txt");
+    REFUSES(1, "neither a file nor a saliency method", "pack", "ball.ply", "-o", "no.smsh", "--saliency", "wlak");
+    REFUSES(1, "view.jsonl: line 1: expected one frame", "attend", "view.jsonl");
+    REFUSES(2, "12 numbers", "attend", "view.jsonl", "--transform", "1,0,0");
 }
 
 int main(void) {
