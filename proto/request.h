@@ -10,7 +10,7 @@
 
 enum {
     REQUEST_MAX_NAME = 255, /* bytes in a model's name, a policy's name or a token */
-    REQUEST_MAX_HELD = 1 << 20,
+    REQUEST_MAX_HELD = 1 << 18,
     REQUEST_KEEPALIVE_SECONDS = 20,
 };
 

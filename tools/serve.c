@@ -1,7 +1,8 @@
 /* salmesh serve: streams models until a signal stops it. */
-#include "client/web/assets.h"
+#include "common/system/parallel.h"
 #include "server/net/server.h"
 #include "tools/command.h"
+#include "tools/library/viewer_files.h"
 
 #include <limits.h>
 #include <signal.h>
@@ -18,15 +19,18 @@ static void on_signal(int number) {
     if (s) server_stop(s);
 }
 
-static bool find_viewer_file(const char *path, web_file *file) {
-    const web_asset *asset = web_asset_find(path);
-    if (asset) *file = (web_file){asset->content_type, asset->gzipped, asset->size};
-    return asset;
+/* libuv starts four workers unless told otherwise. Plans want one a core, beside one for loading and one for scanning.
+ */
+static void size_worker_pool(void) {
+    char size[16];
+    snprintf(size, sizeof size, "%u", parallel_threads() + 2);
+    setenv("UV_THREADPOOL_SIZE", size, false);
 }
 
 static int serve(const server_settings *settings) {
     char program[PATH_MAX] = "";
     bool found = readlink("/proc/self/exe", program, sizeof program - 1) > 0;
+    size_worker_pool();
     failure why;
     server *s = server_open(settings, (server_host){found ? program : NULL, find_viewer_file, STDERR_FILENO}, &why);
     if (!s) return report_failure(&why);

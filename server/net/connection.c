@@ -58,6 +58,12 @@ connection *connection_open(server *owner, const transport *via, void *socket, c
     return c;
 }
 
+static const char *outcome_of(session_record record) {
+    if (record.completed) return "complete";
+    if (record.refused) return refusal_name(record.cause);
+    return record.listed ? "listed" : record.met_byte_limit ? "byte_limit" : "left";
+}
+
 static void account(const connection *c) {
     server *s = c->owner;
     session_record record = session_summarise(c->talk);
@@ -68,9 +74,8 @@ static void account(const connection *c) {
     if (record.refused) s->counts.refusals[record.cause]++;
     /* A balancer's health check connects and says nothing. */
     if (!s->settings->log_connections || !record.bytes_sent) return;
-    const char *outcome = record.completed ? "complete" : record.refused ? refusal_name(record.cause) : "left";
     LOG_EVENT(&s->log, "info", "connection", {"peer", .text = c->ticket->peer}, {"transport", .text = c->via->name},
-              {"model", .text = c->model_name ? c->model_name : ""}, {"outcome", .text = outcome},
+              {"model", .text = c->model_name ? c->model_name : ""}, {"outcome", .text = outcome_of(record)},
               {"bytes", .number = (double)record.bytes_sent}, {"cameras", .number = record.cameras},
               {"seconds", .number = server_now() - c->start_time});
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/catalogue/catalogue.h"
-#include "server/net/listener.h"
+#include "server/net/admission.h"
 #include "server/session/session.h"
 
 /* Neither call may close the connection before it returns. */

@@ -103,6 +103,8 @@ static void commit(session *s, const parcel *next) {
     case REPLY_PREPARING:
         break;
     default:
+        s->record.listed = next->kind == REPLY_CATALOGUE;
+        s->record.met_byte_limit = next->kind == REPLY_LIMIT;
         s->stage = STAGE_CLOSED;
     }
 }
@@ -141,7 +143,10 @@ static bool window_allows(const session *s, size_t window, size_t written, size_
 /* Makes the next message current, if it may follow the `written` bytes of this write. */
 static bool start_next(session *s, size_t window, size_t written, size_t capacity, double now) {
     size_t budget = budget_left(s, written);
-    if (!budget) s->stage = STAGE_CLOSED;
+    if (!budget) {
+        s->record.met_byte_limit = true;
+        s->stage = STAGE_CLOSED;
+    }
     parcel next;
     size_t room = smaller(smaller(window > written ? window - written : 0, capacity - written), budget);
     if (!choose(s, room, now, &next)) return false;

@@ -66,7 +66,7 @@ void session_finish_job(session *s, session_job *job);
 typedef struct {
     uint64_t bytes_sent;
     uint32_t cameras;
-    bool resumed, completed, refused;
+    bool resumed, completed, listed, met_byte_limit, refused;
     refusal cause;
 } session_record;
 
