@@ -46,7 +46,6 @@ static void tabulate_steps(channel_coder *c) {
         float least = (vec3_distance(a, b) + vec3_distance(b, d) + vec3_distance(d, a)) / 16 + h->cell / 2;
         float size = sqrtf(vec3_length(vec3_area_normal(a, b, d)) / 2);
         c->sizes[f] = size > least ? size : least;
-        c->area += c->sizes[f] * c->sizes[f];
         for (unsigned depth = 0; depth <= c->settings.levels; depth++) {
             float support = support_at(c, h->faces.items[f].place, depth);
             float own = step / sqrtf(support * support + least_weight * least_weight);

@@ -80,9 +80,8 @@ typedef struct {
     channel_settings settings;
     const priors *beliefs;
     channel_truth *truth; /* NULL when decoding */
-    float area;
-    float *sizes;        /* for each base face: the root of its area */
-    depth_scale *scales; /* for each base face: that of its vertices, then of each level's edges */
+    float *sizes;         /* for each base face: the root of its area */
+    depth_scale *scales;  /* for each base face: that of its vertices, then of each level's edges */
     ARRAY(slot_state) slots;
     ARRAY(face_state) faces;
     ARRAY(quantised) known; /* for each vertex: the sign and the bits so far */
@@ -146,11 +145,10 @@ static inline float step_at(const channel_coder *c, uint32_t place, unsigned dep
     return scale_at(c, place, depth)->step;
 }
 
-/* The width of the basis function: its squared integral is about POSITION_ENERGY times the square of this. */
+/* The width of a detail's basis function. */
 static inline float support_at(const channel_coder *c, uint32_t place, unsigned depth) {
     return 2 * c->sizes[base_face_at(c->h, place)] / (float)(1 << depth);
 }
-static const float POSITION_ENERGY = 0.3f;
 
 /* The slot's midpoint or base point, or NO_INDEX. */
 static inline uint32_t slot_point(const hierarchy *h, uint32_t index) {
@@ -162,6 +160,3 @@ vec3 slot_coarseness(const hierarchy *h, channel kind, uint32_t index);
 
 /* A slot's detail, from what has been decoded. */
 vec3 slot_detail(const channel_coder *c, uint32_t index, float step);
-
-/* The squared error, integrated over the region, that is likely to be left where `start` stands. */
-float estimate_error(const channel_coder *c, const segment_start *start);

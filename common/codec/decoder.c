@@ -94,8 +94,7 @@ static bool decode_segment(decoder *d, increment next, failure *why) {
     d->held_hash += hash;
     frontier_take(&d->segments);
     while (count--) {
-        waiting_segment child = {
-            .start = children[count], .kind = segment.kind, .seed = child_seed(hash, count), .error = -1};
+        waiting_segment child = {.start = children[count], .kind = segment.kind, .seed = child_seed(hash, count)};
         if (!frontier_insert(&d->segments, child, segment.record)) return FAIL(why, "out of memory");
     }
     return true;
@@ -116,17 +115,17 @@ void decoder_rewind(decoder *d) { d->segments.before_cursor = 0; }
 const hierarchy *decoder_hierarchy(const decoder *d) { return &d->surface; }
 bool decoder_shows_colour(const decoder *d) { return d->started[CHANNEL_COLOUR]; }
 
-double decoder_estimated_rms(decoder *d) {
-    channel_coder *c = &d->coders[CHANNEL_SHAPE];
-    double finished = step_size(d->head.finished_rms), at_base = step_size(d->head.base_rms), error = 0;
-    if (!d->started[CHANNEL_SHAPE] || !channel_coder_extend(c)) return 1e4 * at_base;
-    waiting_segment *pool = d->segments.pool.items;
+/* Base faces are small where the shape is intricate, so each holds about the same share of the error. */
+double decoder_estimated_rms(const decoder *d) {
+    const hierarchy *h = &d->surface;
+    double finished = head_error_left(&d->head, channel_passes(&d->coders[CHANNEL_SHAPE])), error = finished;
+    const waiting_segment *pool = d->segments.pool.items;
     for (uint32_t i = pool[0].next; i && pool[i].kind == CHANNEL_SHAPE; i = pool[i].next) {
-        if (pool[i].error < 0) pool[i].error = estimate_error(c, &pool[i].start);
-        error += pool[i].error;
+        region area = pool[i].start.area;
+        double share = (double)area.count / h->base_faces / (1 << 2 * h->faces.items[area.first].level);
+        error += share * (head_error_left(&d->head, pool[i].start.pass) - finished);
     }
-    double rms = sqrt(finished * finished + error / c->area);
-    return 1e4 * (rms < at_base ? rms : at_base);
+    return 1e4 * sqrt(error);
 }
 
 static bool synthesise(decoder *d, failure *why) {

@@ -40,7 +40,7 @@ bool decoder_complete(const decoder *d, channel kind);
 size_t decoder_triangles(const decoder *d);
 
 /* The distance to the original, in 1e-4 of the diagonal, judged from the decoded data alone. */
-double decoder_estimated_rms(decoder *d);
+double decoder_estimated_rms(const decoder *d);
 
 const placement *decoder_placement(const decoder *d);
 

@@ -7,7 +7,6 @@ typedef struct {
     segment_start start;
     channel kind;
     uint64_t seed;
-    float error;     /* from estimate_error; negative until someone asks */
     uint32_t next;   /* in the ring */
     uint32_t record; /* its place among the records */
 } waiting_segment;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Errors need only be known to half an octave. */
-enum { RMS_PRECISION = 4 };
+/* Errors need only be known to a quarter of an octave. A plane mostly changes them by three such steps. */
+enum { RMS_PRECISION = 2, USUAL_RMS_STEPS = 3 };
 
 uint16_t step_code(float size) {
     /* A float's exponent and first three fraction bits count the same eighths of an octave, upwards. */
@@ -15,8 +15,23 @@ uint16_t step_code(float size) {
     return (uint16_t)(code < 0 ? 0 : code < MAX_STEP_CODE ? code : MAX_STEP_CODE - 1);
 }
 
-static uint16_t code_rms(range_coder *coder, uint16_t code) {
-    return (uint16_t)(RMS_PRECISION * range_code_below(coder, MAX_STEP_CODE / RMS_PRECISION, code / RMS_PRECISION));
+static void code_errors(range_coder *coder, uint16_t *codes, unsigned planes) {
+    uint32_t level = range_code_below(coder, MAX_STEP_CODE / RMS_PRECISION, codes[0] / RMS_PRECISION);
+    codes[0] = (uint16_t)(RMS_PRECISION * level);
+    for (unsigned plane = 1; plane <= planes; plane++) {
+        for (unsigned steps = 0; level; steps++, level--)
+            if (!range_code(coder, steps + 1 < USUAL_RMS_STEPS ? CHANCE_ONE * 7 / 8 : CHANCE_EVEN,
+                            level > codes[plane] / RMS_PRECISION))
+                break;
+        codes[plane] = (uint16_t)(RMS_PRECISION * level);
+    }
+}
+
+float head_error_left(const head_parameters *head, unsigned pass) {
+    static const float SHARE_LEFT[PASSES_PER_PLANE] = {1, 0.6f, 0.35f, 0.15f};
+    unsigned planes = head->channels[CHANNEL_SHAPE].planes - pass / PASSES_PER_PLANE;
+    float before = step_size(head->rms_left[planes]), after = step_size(head->rms_left[planes ? planes - 1 : 0]);
+    return after * after + SHARE_LEFT[pass % PASSES_PER_PLANE] * (before * before - after * after);
 }
 
 static void code_channel(range_coder *coder, channel_settings *settings, const hierarchy *h) {
@@ -30,9 +45,8 @@ static void code_channel(range_coder *coder, channel_settings *settings, const h
 
 bool head_parameters_code(range_coder *coder, head_parameters *head, const hierarchy *h) {
     if (!placement_code(coder, &head->where)) return false;
-    head->finished_rms = code_rms(coder, head->finished_rms);
-    head->base_rms = code_rms(coder, head->base_rms);
     code_channel(coder, &head->channels[CHANNEL_SHAPE], h);
+    code_errors(coder, head->rms_left, head->channels[CHANNEL_SHAPE].planes);
     head->has_colour = range_code(coder, CHANCE_EVEN, head->has_colour);
     if (!head->has_colour) return true;
     code_channel(coder, &head->channels[CHANNEL_COLOUR], h);

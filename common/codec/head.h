@@ -8,7 +8,8 @@ enum { MAX_STEP_CODE = 400, MAX_SEGMENT_SIZE = 512, SEGMENT_SIZE_PRECISION = 8 }
 
 typedef struct {
     placement where;
-    uint16_t finished_rms, base_rms; /* in model space, for step_size */
+    /* For step_size: the rms in model space with this many of the shape's planes still to come. It never falls. */
+    uint16_t rms_left[MAX_PLANES + 1];
     bool has_colour;
     rgb mean_colour; /* what colour details add to */
     channel_settings channels[CHANNEL_COUNT];
@@ -19,3 +20,6 @@ uint16_t step_code(float size);
 
 /* False for values out of range. */
 bool head_parameters_code(range_coder *coder, head_parameters *head, const hierarchy *h);
+
+/* The mean squared distance that is left in a region whose next pass is `pass`. */
+float head_error_left(const head_parameters *head, unsigned pass);

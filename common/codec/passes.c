@@ -7,12 +7,12 @@
 enum { STAGE_LIKELY, STAGE_POSSIBLE, STAGE_REFINE, STAGE_REST };
 
 /* The log-odds, in bits, from which a detail counts as likely or as possible. */
-static const float LIKELY = -1.6f;
-static const float POSSIBLE = -3.6f;
+static const float LIKELY = -2.0f;
+static const float POSSIBLE = -4.0f;
 
 /* Below these activities, in thresholds, the first two stages pass a slot by without working out its odds. */
-static const float LIKELY_ACTIVITY = 0.6f;
-static const float POSSIBLE_ACTIVITY = 0.25f;
+static const float LIKELY_ACTIVITY = 0.5f;
+static const float POSSIBLE_ACTIVITY = 0.2f;
 
 /* Biases follow the decisions at this rate. More suits unusual models; less suits those like the training set. */
 static const float LEARNING_RATE = 10;

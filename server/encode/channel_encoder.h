@@ -19,6 +19,8 @@ typedef struct {
     uint32_t *below;
     vec3 *guesses;      /* for each vertex of the source: the detail that a decoder has now */
     squared_error left; /* of the whole channel */
+    float area;
+    float plane_errors[MAX_PLANES + 1]; /* the mean squared error with this many planes still to come */
 } channel_encoder;
 
 /* `target` is the hierarchy that grows as a decoder's would; both channels must start before it grows. */

@@ -10,7 +10,7 @@ struct encoding {
     hierarchy surface;
     reconstruction values[CHANNEL_COUNT];
     segment_list list;
-    float base_error; /* mean squared distance of the base from the finished shape */
+    float errors_left[MAX_PLANES + 1]; /* mean squared distances from the finished shape, by planes to come */
 };
 
 bool coded_base_create(coded_base *out, base_mesh *base, uint32_t *corner_sources, failure *why) {
@@ -46,12 +46,15 @@ static void find_distances_removed(segment_list *list, float finished_error) {
     free(removed_from);
 }
 
-/* The base lacks the details, and its flat faces also cut through the curved surface. */
-static float base_error(const channel_encoder *shape) {
+/* Flat faces also cut through the curved surface, but only at the base, before smoothing. */
+static void note_errors_left(encoding *coded, const channel_encoder *shape) {
     const channel_coder *c = &shape->coder;
-    double error = shape->left.value;
-    for (uint32_t f = 0; f < c->h->base_faces; f++) error += pow(c->sizes[f] * c->faces.items[f].bend, 2);
-    return (float)(error / c->area);
+    double chords = 0;
+    for (uint32_t f = 0; f < c->h->base_faces; f++)
+        chords += pow(c->sizes[f] * c->faces.items[f].bend, 2) / shape->area;
+    for (unsigned plane = 0; plane <= c->settings.planes; plane++)
+        coded->errors_left[plane] = fmaxf(0, shape->plane_errors[plane] - shape->plane_errors[0]);
+    coded->errors_left[c->settings.planes] += (float)chords;
 }
 
 encoding *encode(const encode_input *input, failure *why) {
@@ -72,9 +75,9 @@ encoding *encode(const encode_input *input, failure *why) {
         coded->head.channels[kind] = encoders[kind].coder.settings;
     }
     const channel_encoder *shape = &encoders[CHANNEL_SHAPE];
-    coded->base_error = base_error(shape);
+    note_errors_left(coded, shape);
     for (channel kind = 0; kind < channels; kind++) channel_encoder_run(&encoders[kind], &coded->list);
-    float finished_error = (float)(fmax(0, shape->left.value) / shape->coder.area);
+    float finished_error = (float)(fmax(0, shape->left.value) / shape->area);
     for (channel kind = 0; kind < channels; kind++) {
         must_fit(channel_coder_extend(&encoders[kind].coder) &&
                  reconstruction_update(&coded->values[kind], &encoders[kind].coder));
@@ -109,8 +112,8 @@ static bool write_head(const encoding *coded, const model_facts *facts, byte_buf
     head_parameters head = coded->head;
     float finished = (float)(1e-4 * facts->rms);
     head.where = facts->where;
-    head.finished_rms = step_code(finished);
-    head.base_rms = step_code(sqrtf(finished * finished + coded->base_error));
+    for (unsigned plane = 0; plane <= MAX_PLANES; plane++)
+        head.rms_left[plane] = step_code(sqrtf(finished * finished + coded->errors_left[plane]));
     if (!head_parameters_code(&coder, &head, &coded->surface))
         return FAIL(why, "the mesh is too far from the origin for its size");
     range_finish(&coder);
@@ -161,8 +164,8 @@ size_t encode_rate_curve(const encode_input *input, size_t max_bytes, rate_point
     size_t count = 0;
     for (;; channel_encoder_account(&e, whole.area)) {
         size_t total = input->base->bytes.count + bytes.count;
-        curve[count++] = (rate_point){(float)total, (float)sqrt(fmax(0, e.left.value) / e.coder.area),
-                                      (float)sqrt(fmax(0, e.left.shading) / e.coder.area)};
+        curve[count++] = (rate_point){(float)total, (float)sqrt(fmax(0, e.left.value) / e.area),
+                                      (float)sqrt(fmax(0, e.left.shading) / e.area)};
         if (total > max_bytes || whole.pass == channel_passes(&e.coder)) break;
         code_pass(&e.coder, &coder, &whole);
     }

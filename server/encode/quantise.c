@@ -6,7 +6,10 @@
 
 /* The last segments end at this many bytes times the root of the number of significant details. Smaller ones follow
  * the view more closely, but cost more headers, and more of the server's time and memory. */
-static const float SEGMENT_SIZE = 0.3f;
+static const float SEGMENT_SIZE = 0.55f;
+
+/* A basis function's squared integral, over the square of its support. */
+static const float POSITION_ENERGY = 0.3f;
 
 /* The integral of a basis function's squared gradient, and the share of an error in a tangent that shows. */
 static const float SHADING_ENERGY = 3;
@@ -69,20 +72,23 @@ static void tally_detail(channel_encoder *e, source_slot at, void *context) {
     }
 }
 
-/* The coarsest step that keeps the error, and enough planes for the largest detail. */
-static void choose_step(channel_encoder *e, float rms, channel_settings *settings) {
+/* The coarsest step that keeps the error, within the planes that the largest detail leaves room for. */
+static uint16_t choose_step(channel_encoder *e, float rms) {
     step_histogram histogram = {{0}, {0}};
     for_each_detail(e, tally_detail, &histogram);
     for (int code = MAX_STEP_CODE; code--;) histogram.dropped[code] += histogram.dropped[code + 1];
-    unsigned largest = 0;
-    while (largest + 1 < MAX_STEP_CODE && histogram.kept[largest] == 0) largest++;
-    unsigned code = largest ? largest - 1 : 0;
-    for (double kept = 0; code + 1 < MAX_STEP_CODE && code < largest + 8 * (MAX_PLANES - 2); code++) {
+    float errors[MAX_STEP_CODE];
+    double kept = 0;
+    unsigned code = 0;
+    for (unsigned planes_left = 8 * (MAX_PLANES - 2);; code++) {
         kept += histogram.kept[code];
-        if (histogram.dropped[code + 1] + kept * step_size(code) * step_size(code) <= (double)rms * rms * e->coder.area)
-            break;
+        errors[code] = (float)((histogram.dropped[code + 1] + kept * step_size(code) * step_size(code)) / e->area);
+        bool is_near_largest = kept + histogram.kept[code + 1] > 0;
+        if (code + 1 == MAX_STEP_CODE || (is_near_largest && (errors[code] <= rms * rms || !planes_left--))) break;
     }
-    settings->step = (uint16_t)code;
+    for (unsigned plane = 0; plane <= MAX_PLANES; plane++)
+        e->plane_errors[plane] = errors[code > 8 * plane ? code - 8 * plane : 0];
+    return (uint16_t)code;
 }
 
 typedef struct {
@@ -121,7 +127,8 @@ void channel_encoder_init(channel_encoder *e, hierarchy *target, const encode_in
     e->truth = (channel_truth){.source = source, .details = e->details, .below = e->below};
     channel_settings settings = {.levels = (uint8_t)deepest_detail(source, e->exact)};
     must_fit(channel_coder_init(&e->coder, target, kind, settings));
-    choose_step(e, input->channels[kind].error, &settings);
+    for (uint32_t f = 0; f < source->base_faces; f++) e->area += e->coder.sizes[f] * e->coder.sizes[f];
+    settings.step = choose_step(e, input->channels[kind].error);
     channel_coder_free(&e->coder);
     must_fit(channel_coder_init(&e->coder, target, kind, settings));
 

@@ -38,8 +38,9 @@ byte_buffer model_file_from_recipe(model_recipe recipe, mesh *exact) {
                           recipe.saliency_by_side ? saliency : NULL};
     encoding *result = encode(&input, &why);
     assert_non_null(result);
+    /* The budget counts sliding along the surface too, which a distance does not see. */
     model_facts facts = {
-        .where = {.scale = 1}, .low = {-0.3, -0.3, -0.3}, .high = {0.3, 0.3, 0.3}, .rms = 1e4 * recipe.error};
+        .where = {.scale = 1}, .low = {-0.3, -0.3, -0.3}, .high = {0.3, 0.3, 0.3}, .rms = 0.75e4 * recipe.error};
     byte_buffer file = {0};
     assert_true(encoding_write(result, &facts, &file, &why));
     if (exact) {
