@@ -113,8 +113,8 @@ static float stitch_merit(const repair_state *s, uint32_t a, uint32_t b) {
     bool same_way = run_same_way(m, a, b);
     if ((link_a ^ link_b) == !same_way) return -INFINITY;
     float flatness = vec3_dot(unit_normal(m, a), unit_normal(m, b)) * (same_way ? -1.0f : 1.0f);
-    float smaller_part = fminf((float)s->parts.sizes[link_a / 2], (float)s->parts.sizes[link_b / 2]);
-    return log2f(smaller_part) + flatness + (float)!same_way;
+    uint32_t size_a = s->parts.sizes[link_a / 2], size_b = s->parts.sizes[link_b / 2];
+    return log2f((float)(size_a < size_b ? size_a : size_b)) + flatness + (float)!same_way;
 }
 
 static bool stitch_best_pair(repair_state *s, const uint32_t *rivals, size_t count) {

@@ -125,7 +125,7 @@ mesh shape_random_wreck(uint64_t seed) {
         float scale = 0.1f + (float)random_unit(&seed);
         mesh_add_part(&m, part, scale, random_point(&seed));
     }
-    for (uint32_t blows = 1 + random_below(&seed, m.face_count / 3); blows; blows--) damage(&m, &seed);
+    for (uint32_t blows = 1 + random_below(&seed, m.face_count / 3); blows && m.face_count; blows--) damage(&m, &seed);
     if (random_below(&seed, 2)) mesh_unweld(&m);
     return m;
 }

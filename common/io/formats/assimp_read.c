@@ -1,13 +1,13 @@
 /* Reads the rarer formats through assimp. */
 #include "common/io/colour.h"
 #include "common/io/formats/formats.h"
+#include "common/io/parse/isolate.h"
 #include "common/io/parse/scene.h"
 
 #include <assimp/cimport.h>
 #include <assimp/postprocess.h>
 #include <assimp/scene.h>
 #include <dlfcn.h>
-#include <pthread.h>
 #include <string.h>
 
 #define ASSIMP_FUNCTIONS(X)                                                                                            \
@@ -22,27 +22,18 @@ static struct {
 } assimp;
 
 static bool load_library(failure *why) {
-    static bool loaded;
-    if (loaded) return true;
     void *library = dlopen(ASSIMP_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
 #define RESOLVE(name) &&(assimp.name = dlsym(library, #name))
-    loaded = library ASSIMP_FUNCTIONS(RESOLVE);
+    bool loaded = library ASSIMP_FUNCTIONS(RESOLVE);
     return loaded || FAIL(why, "this format needs assimp: %s. Install it, or convert the file to GLB.", dlerror());
 }
 
 static const struct aiScene *import(const draft *d) {
-    /* assimp keeps its last error in a global. */
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    const struct aiScene *scene = NULL;
-    pthread_mutex_lock(&lock);
-    if (load_library(d->why)) {
-        unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_TransformUVCoords;
-        scene = assimp.aiImportFileFromMemory((const char *)d->bytes.next, (unsigned)bytes_left(&d->bytes), steps,
-                                              strrchr(d->path, '.') + 1);
-        if (!scene)
-            failure_set(d->why, "assimp cannot read it (%.300s). Convert it to GLB.", assimp.aiGetErrorString());
-    }
-    pthread_mutex_unlock(&lock);
+    if (!load_library(d->why)) return NULL;
+    unsigned steps = aiProcess_ValidateDataStructure | aiProcess_Triangulate | aiProcess_TransformUVCoords;
+    const struct aiScene *scene = assimp.aiImportFileFromMemory(
+        (const char *)d->bytes.next, (unsigned)bytes_left(&d->bytes), steps, strrchr(d->path, '.') + 1);
+    if (!scene) failure_set(d->why, "assimp cannot read it (%.300s). Convert it to GLB.", assimp.aiGetErrorString());
     return scene;
 }
 
@@ -135,7 +126,7 @@ static bool place_node(draft *d, const struct aiScene *scene, const struct aiNod
     return valid;
 }
 
-bool assimp_read(draft *d) {
+static bool read_scene(draft *d) {
     if (bytes_left(&d->bytes) > UINT32_MAX)
         return FAIL(d->why, "it is past assimp's limit of 4 GiB. Convert it to PLY.");
     const struct aiScene *scene = import(d);
@@ -148,3 +139,6 @@ bool assimp_read(draft *d) {
     assimp.aiReleaseImport(scene);
     return valid;
 }
+
+/* assimp aborts or faults on a few in every hundred damaged files. */
+bool assimp_read(draft *d) { return read_in_child(d, read_scene); }

@@ -39,8 +39,8 @@ gltf_item *gltf_find(const gltf_document *doc, gltf_table table, const cJSON *re
     return NULL;
 }
 
-bool gltf_fail(const gltf_document *doc, const gltf_item *item, const char *cause) {
-    return FAIL(doc->d->why, "%s %zu: %s. Export it again.", table_names[item->table].noun, item->index, cause);
+void gltf_blame(const gltf_document *doc, const gltf_item *item, const char *cause) {
+    failure_set(doc->d->why, "%s %zu: %s. Export it again.", table_names[item->table].noun, item->index, cause);
 }
 
 static bool split_container(gltf_document *doc, byte_reader *json) {

@@ -43,8 +43,13 @@ void gltf_close(gltf_document *doc);
 /* The item that a number in the JSON refers to. NULL after a failure. */
 gltf_item *gltf_find(const gltf_document *doc, gltf_table table, const cJSON *reference);
 
-/* Says, for instance, "accessor 3: CAUSE. Export it again.", and is false. */
-bool gltf_fail(const gltf_document *doc, const gltf_item *item, const char *cause);
+/* Says, for instance, "accessor 3: CAUSE. Export it again." */
+void gltf_blame(const gltf_document *doc, const gltf_item *item, const char *cause);
+
+static inline bool gltf_fail(const gltf_document *doc, const gltf_item *item, const char *cause) {
+    gltf_blame(doc, item, cause);
+    return false;
+}
 
 bool gltf_view_bytes(const gltf_document *doc, gltf_item *view, byte_reader *bytes);
 

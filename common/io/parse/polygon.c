@@ -83,7 +83,7 @@ static void clip_ears(face_list *list, fan polygon, corner *corners) {
 }
 
 static bool triangulate(draft *d, fan polygon, outline *scratch) {
-    must_fit(ARRAY_RESERVE(scratch, polygon.corner_count));
+    must_fit(ARRAY_RESERVE(scratch, polygon.corner_count) && scratch->items);
     recover_outline(&d->faces, polygon, scratch->items);
     flatten(d->positions.items, scratch->items, polygon.corner_count);
     if (!fan_folds_over(scratch->items, polygon.corner_count)) return true;

@@ -164,6 +164,17 @@ static void ply_textures_map_by_corner_or_by_vertex(void **state) {
     }
 }
 
+static void textures_come_through_assimp(void **state) {
+    (void)state;
+    copy_picture("slate.png");
+    mesh m =
+        read_valid(save_text("a.ac", "AC3Db\nMATERIAL \"m\" rgb 1 0 0 amb 0 0 0 emis 0 0 0 spec 0 0 0 shi 0 trans 0\n"
+                                     "OBJECT poly\ntexture \"slate.png\"\nnumvert 3\n" THREE_POINTS
+                                     "numsurf 1\nSURF 0x0\nmat 0\nrefs 3\n0 0 0\n1 0.25 0.875\n2 0 0\nkids 0\n"));
+    expect_texture(&m, 0, 0.25f, 0.125f);
+    mesh_free(&m);
+}
+
 static void a_missing_texture_is_an_error_unless_colour_is_dropped(void **state) {
     (void)state;
     save_text("a.mtl", "newmtl m\nmap_Kd lost.jpg\n");
@@ -194,6 +205,7 @@ int main(void) {
         cmocka_unit_test(textures_are_found_as_other_systems_name_them),
         cmocka_unit_test(a_texture_may_lie_beside_its_material_file),
         cmocka_unit_test(ply_textures_map_by_corner_or_by_vertex),
+        cmocka_unit_test(textures_come_through_assimp),
         cmocka_unit_test(a_missing_texture_is_an_error_unless_colour_is_dropped),
         cmocka_unit_test(an_absent_material_file_is_only_noted),
     };

@@ -1,4 +1,5 @@
 #include "common/base/array.h"
+#include "common/io/parse/isolate.h"
 #include "tests/common/io/reading.h"
 
 #define GLTF(rest) "{\"asset\":{\"version\":\"2.0\"}," rest "}"
@@ -86,6 +87,20 @@ static void instances_count_toward_the_limit(void **state) {
     assert_non_null(strstr(why.message, "12 triangles are past the limit of 11"));
 }
 
+static bool crash(draft *d) {
+    (void)d;
+    abort();
+}
+
+static void a_reader_that_crashes_gives_a_refusal(void **state) {
+    (void)state;
+    failure why;
+    draft d = {.why = &why};
+    assert_false(read_in_child(&d, crash));
+    assert_non_null(strstr(why.message, "crashed"));
+    draft_free(&d);
+}
+
 static void faces_that_are_not_finite_are_dropped_and_counted(void **state) {
     (void)state;
     read_report report;
@@ -107,6 +122,7 @@ int main(void) {
         cmocka_unit_test(each_refusal_gives_the_file_the_place_and_the_cause),
         cmocka_unit_test(binary_files_that_are_cut_off_say_so),
         cmocka_unit_test(instances_count_toward_the_limit),
+        cmocka_unit_test(a_reader_that_crashes_gives_a_refusal),
         cmocka_unit_test(faces_that_are_not_finite_are_dropped_and_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
