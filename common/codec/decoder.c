@@ -75,6 +75,11 @@ void decoder_free(decoder *d) {
     free(d);
 }
 
+void decoder_expect(decoder *d, size_t triangles) {
+    if (triangles <= d->surface.max_faces && hierarchy_reserve(&d->surface, triangles))
+        (void)ARRAY_RESERVE(&d->coders[CHANNEL_SHAPE].slots, d->surface.edges.capacity);
+}
+
 static bool decode_segment(decoder *d, increment next, failure *why) {
     const waiting_segment *found = frontier_seek(&d->segments, next.skip);
     if (!found) return FAIL(why, "an increment names a segment that does not exist");

@@ -58,9 +58,9 @@ enum { UNANNOUNCED, ANNOUNCED_SIBLINGS, ANNOUNCED_FACE = ANNOUNCED_SIBLINGS + 4 
 /* What a face tells its slots. */
 typedef struct {
     float threshold, per_threshold;
-    uint8_t slope; /* the threshold against the face's size */
-    uint8_t bend;
-    uint8_t announced; /* plus the number of other candidates that are still to come */
+    unsigned slope; /* the threshold against the face's size */
+    unsigned bend;
+    unsigned announced; /* plus the number of other candidates that are still to come */
 } surroundings;
 
 static inline surroundings surroundings_at(const coding_pass *p, uint32_t place, unsigned depth, float bend) {

@@ -20,6 +20,22 @@ static uint32_t repeat_point(hierarchy *h, uint32_t index) {
                                                          .on_boundary = point->on_boundary});
 }
 
+/* Field by field, since copying a record that was just put together stalls the processor. `whole` is NULL for an
+ * inner edge. */
+static inline hierarchy_edge *add_edge(hierarchy *h, uint32_t from, uint32_t to, uint32_t place, unsigned level,
+                                       const hierarchy_edge *whole) {
+    hierarchy_edge *edge = &h->edges.items[h->edges.count++];
+    edge->ends[0] = from;
+    edge->ends[1] = to;
+    edge->faces[0] = edge->faces[1] = edge->midpoint = edge->halves = NO_INDEX;
+    edge->place = place;
+    edge->level = (uint8_t)level;
+    edge->is_boundary = whole && whole->is_boundary;
+    edge->is_crease = whole && whole->is_crease;
+    edge->is_inner = !whole;
+    return edge;
+}
+
 static void halve_edge(hierarchy *h, uint32_t index) {
     hierarchy_edge *edge = &h->edges.items[index];
     if (edge->midpoint != NO_INDEX) return;
@@ -33,19 +49,14 @@ static void halve_edge(hierarchy *h, uint32_t index) {
                                                     .is_midpoint = true,
                                                     .on_boundary = edge->is_boundary});
     edge->halves = (uint32_t)h->edges.count;
-    unsigned side = face_side_of(&h->faces.items[edge->faces[0]], index);
-    for (unsigned end = 0; end < 2; end++) {
-        hierarchy_edge half = {.faces = {NO_INDEX, NO_INDEX},
-                               .midpoint = NO_INDEX,
-                               .place =
-                                   edge->place + (end ? next_corner(side) : side) * hierarchy_span(h, edge->level + 1),
-                               .level = edge->level + 1,
-                               .is_boundary = edge->is_boundary,
-                               .is_crease = edge->is_crease};
-        half.ends[end] = h->points.items[edge->ends[end]].finer;
-        half.ends[!end] = edge->midpoint;
-        h->edges.items[h->edges.count++] = half;
-    }
+    hierarchy_face *owner = &h->faces.items[edge->faces[0]];
+    owner->is_hung = true;
+    if (!edge->is_boundary) h->faces.items[edge->faces[1]].is_hung = true;
+    unsigned side = face_side_of(owner, index);
+    uint32_t span = hierarchy_span(h, edge->level + 1);
+    add_edge(h, h->points.items[edge->ends[0]].finer, edge->midpoint, edge->place + side * span, edge->level + 1, edge);
+    add_edge(h, edge->midpoint, h->points.items[edge->ends[1]].finer, edge->place + next_corner(side) * span,
+             edge->level + 1, edge);
 }
 
 static void add_children(hierarchy *h, uint32_t index) {
@@ -71,16 +82,13 @@ static void add_children(hierarchy *h, uint32_t index) {
         h->edges.items[edge->halves + reversed].faces[reversed] = first + k;
         h->edges.items[edge->halves + !reversed].faces[reversed] = first + next;
         children[k].edges[next] = children[CENTRE_CHILD].edges[previous] = inner + k;
-        h->edges.items[inner + k] = (hierarchy_edge){.ends = {midpoints[k], midpoints[previous]},
-                                                     .faces = {first + k, first + CENTRE_CHILD},
-                                                     .midpoint = NO_INDEX,
-                                                     .place = children[k].place,
-                                                     .is_inner = true,
-                                                     .level = face->level + 1};
+        hierarchy_edge *added =
+            add_edge(h, midpoints[k], midpoints[previous], children[k].place, face->level + 1, NULL);
+        added->faces[0] = first + k;
+        added->faces[1] = first + CENTRE_CHILD;
     }
     face->children = first;
     h->faces.count += 4;
-    h->edges.count += 3;
     if (face->level >= h->levels) h->levels = face->level + 1;
 }
 
@@ -151,4 +159,9 @@ bool hierarchy_split_to(hierarchy *h, unsigned level) {
     for (uint32_t face = 0; face < h->faces.count; face++)
         if (h->faces.items[face].level < level && !hierarchy_split(h, face)) return false;
     return true;
+}
+
+bool hierarchy_reserve(hierarchy *h, size_t triangles) {
+    return ARRAY_RESERVE(&h->faces, triangles * 4 / 3) && ARRAY_RESERVE(&h->edges, triangles * 9 / 4) &&
+           ARRAY_RESERVE(&h->points, triangles) && ARRAY_RESERVE(&h->spokes, triangles * 3 / 2);
 }

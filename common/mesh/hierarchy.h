@@ -56,6 +56,7 @@ typedef struct {
     uint32_t place; /* where it starts in the depth-first order of the deepest possible level */
     uint8_t level;
     uint8_t owned; /* a bit for each edge that it owns */
+    bool is_hung;  /* one of its edges has a midpoint */
 } hierarchy_face;
 
 typedef struct {
@@ -81,6 +82,9 @@ void hierarchy_free(hierarchy *h);
 
 /* Splits a face, after the coarser ones that it needs. False at `max_level` or `max_faces`, or without memory. */
 bool hierarchy_split(hierarchy *h, uint32_t face);
+
+/* Makes room for about this many triangles, which saves moving the arrays as they grow. */
+bool hierarchy_reserve(hierarchy *h, size_t triangles);
 
 /* Splits every face above `level`. */
 bool hierarchy_split_to(hierarchy *h, unsigned level);

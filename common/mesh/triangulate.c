@@ -40,7 +40,7 @@ unsigned hierarchy_leaf_triangles(const hierarchy *h, uint32_t face, uint32_t tr
 
 static void add_triangles(const hierarchy *h, uint32_t index, unsigned level, mesh *out) {
     const hierarchy_face *face = &h->faces.items[index];
-    if (face->level == level) {
+    if (face->level == level || !face->is_hung) {
         for (unsigned k = 0; k < 3; k++) out->faces[out->face_count][k] = hierarchy_corner_vertex(h, index, k);
         out->face_count++;
     } else if (face->children == NO_INDEX) {

@@ -13,10 +13,23 @@ bool wavelet_extend(wavelet *w, const hierarchy *h) {
            ARRAY_EXTEND(&w->values, h->points.count);
 }
 
+/* Edges are halved in no order, so each would otherwise wait for memory. */
+static inline uint32_t fetch_ahead(const hierarchy *h, const index_array *edges, size_t i) {
+    enum { AHEAD = 8 };
+    if (i + 2 * (size_t)AHEAD < edges->count) {
+        const hierarchy_edge *soon = &h->edges.items[edges->items[i + AHEAD]];
+        __builtin_prefetch(&h->edges.items[edges->items[i + 2 * (size_t)AHEAD]]);
+        __builtin_prefetch(&h->points.items[soon->midpoint]);
+        __builtin_prefetch(&h->points.items[soon->ends[0]]);
+        __builtin_prefetch(&h->points.items[soon->ends[1]]);
+    }
+    return edges->items[i];
+}
+
 static void analyse_level(wavelet *w, const hierarchy *h, unsigned level) {
     const index_array *halved = &h->halved[level], *repeated = &h->repeated[level];
     for (size_t i = 0; i < halved->count; i++) {
-        uint32_t midpoint = h->edges.items[halved->items[i]].midpoint;
+        uint32_t midpoint = h->edges.items[fetch_ahead(h, halved, i)].midpoint;
         w->offsets.items[h->points.items[midpoint].vertex] =
             vec3_sub(w->values.items[midpoint], predict_midpoint(w, h, halved->items[i]));
     }
@@ -46,11 +59,13 @@ bool wavelet_analyse(wavelet *w, const hierarchy *h, const vec3 *vertex_values) 
 
 static void synthesise_level(wavelet *w, const hierarchy *h, unsigned level) {
     const index_array *halved = &h->halved[level], *repeated = &h->repeated[level];
-    for (size_t i = 0; i < halved->count; i++) synthesise_offset(w, h, halved->items[i]);
+    for (size_t i = 0; i < halved->count; i++) synthesise_offset(w, h, fetch_ahead(h, halved, i));
     for (size_t i = 0; i < repeated->count; i++)
         w->values.items[h->points.items[repeated->items[i]].finer] = synthesise_repeat(w, h, repeated->items[i]);
-    for (size_t i = 0; i < halved->count; i++)
-        w->values.items[h->edges.items[halved->items[i]].midpoint] = synthesise_midpoint(w, h, halved->items[i]);
+    for (size_t i = 0; i < halved->count; i++) {
+        uint32_t edge = fetch_ahead(h, halved, i);
+        w->values.items[h->edges.items[edge].midpoint] = synthesise_midpoint(w, h, edge);
+    }
 }
 
 bool wavelet_synthesise(wavelet *w, const hierarchy *h) {

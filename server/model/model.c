@@ -146,6 +146,7 @@ decoder *model_open_decoder(const model *m, failure *why) {
 decoder *model_decode(const model *m, failure *why) {
     decoder *d = model_open_decoder(m, why);
     bool valid = d;
+    if (d) decoder_expect(d, m->summary.triangles);
     for (uint32_t i = 0; valid && i < m->summary.segments; i++)
         valid = decoder_apply(d, (increment){0, m->segments[i].size, m->segments[i].bytes}, why);
     if (valid && ((decoder_complete(d, CHANNEL_SHAPE) && decoder_complete(d, CHANNEL_COLOUR)) ||
