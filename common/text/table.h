@@ -9,7 +9,7 @@ typedef struct {
     ARRAY(char *) cells;   /* of the current row, without the blanks round them, and without empty ones at its end */
     size_t line;           /* where the current row starts, from 1 */
     size_t previous_width; /* the number of cells in the row before */
-    char separator, *next;
+    char separator, decimal_mark, *next;
     size_t lines_passed;
 } table;
 
@@ -17,7 +17,7 @@ typedef struct {
 bool table_open(table *rows, char *text, size_t size, failure *why);
 void table_close(table *rows);
 
-/* Skips blank rows and those that start with #. False at the end. */
+/* Skips blank rows and those that start with "# ". False at the end. */
 bool table_next_row(table *rows);
 
 /* Turns a cell's decimal comma into a point. Refuses a number, such as 1,500, whose mark may separate thousands. */

@@ -26,6 +26,7 @@ RMS_GOALS = [5, 2]
 GOOD, EXCELLENT = 30, 35
 # The ratio for a quality that the peer reaches and salmesh never does.
 NEVER_REACHED = 0.5
+LEAST_VIEW_RATIO = 2
 
 
 @dataclasses.dataclass
@@ -171,6 +172,18 @@ def shortfalls(finished):
         "PSNR": min(finished["psnr"]) >= GOOD,
     }
     return [name for name, holds in limits.items() if not holds]
+
+
+def faults(result, peers):
+    """What no change may break, as far as it was measured."""
+    found = (
+        [f"{result.name} misses its {name} limit" for name in shortfalls(result.finished)] if result.finished else []
+    )
+    for name, views in (("whole", WHOLE), ("close", CLOSE)):
+        ratio = mean(gains(peers.draco, result, [goal for goal in view_goals(views) if goal in result.sizes]))
+        if ratio and ratio < LEAST_VIEW_RATIO:
+            found.append(f"{result.name} beats Draco by only {times(ratio)} in {name} views")
+    return found
 
 
 def faithfulness(results, _):

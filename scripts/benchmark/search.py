@@ -1,5 +1,6 @@
 """Finds the shortest prefix of a stream that has a given quality, by the project's own measure."""
 
+import contextlib
 import functools
 import json
 import subprocess
@@ -13,27 +14,29 @@ DECIBELS_PER_DOUBLING = {"psnr": 3.5, "rms": 7}
 FIRST_GUESS = 2000
 
 
+@contextlib.contextmanager
+def open_prefixes(program, packed, original):
+    """Gives the Prefixes of a model file, measured by tests/bench/bench_prefix.c."""
+    with subprocess.Popen(
+        [program, packed, original], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+    ) as helper:
+
+        def ask(*words):
+            print(*(-1 if word is None else word for word in words), file=helper.stdin, flush=True)
+            answer = helper.stdout.readline()
+            if not answer:
+                raise RuntimeError(f"{program} failed on {packed}. If the format has changed, use --repack")
+            return json.loads(answer)
+
+        yield Prefixes(ask, packed.stat().st_size)
+
+
 class Prefixes:
-    """One model's streams, through tests/bench/bench_prefix.c. A view is 0 to 7, or None for the whole shape."""
+    """One model's streams. A view is 0 to 7, or None for the whole shape."""
 
-    def __init__(self, program, packed, original):
-        self.helper = subprocess.Popen(
-            [program, packed, original], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-        )
+    def __init__(self, ask, file_size):
+        self.ask, self.file_size = ask, file_size
         self.measured = {}
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        self.helper.communicate()
-
-    def ask(self, *words):
-        print(*(-1 if word is None else word for word in words), file=self.helper.stdin, flush=True)
-        answer = self.helper.stdout.readline()
-        if not answer:
-            raise RuntimeError(f"{' '.join(map(str, self.helper.args))} failed")
-        return json.loads(answer)
 
     @functools.cached_property
     def finished(self):
@@ -79,7 +82,7 @@ class Prefixes:
                 guess = max(
                     good[0] * 0.9 * 2 ** ((wanted - good[1]) / slope), (too_few + good[0]) / 2 if too_few else 1
                 )
-            elif too_few > 2 * self.helper.args[1].stat().st_size:
+            elif too_few > 2 * self.file_size:
                 return None  # the finished model reaches it only with more samples than the search takes
             else:
                 guess = 1.2 * too_few * 2 ** min(3, (wanted - poor[1]) / slope) if poor else FIRST_GUESS + 2 * too_few

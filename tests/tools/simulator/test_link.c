@@ -100,6 +100,8 @@ static void every_way_of_saving_a_trace_reads_alike(void **state) {
         "\xef\xbb\xbf\"Time\";\"Rate\"\r\n0;8000\r\n;\r\n1,5;0\r\n2;16000\r\n",
         "Drive, \"north\"\n\nRate (kbit/s)\ttime_ms\tnote\n8\t0\t\"a\tb\"\n0\t1500\n16\t2000\t\n",
         "sep=;\ntime;rate\n1700000000;8E+03\n1700000001.5;0\n1700000002;1,6E+04\n",
+        "time;rate_kbit\n0;8.000\n1.5;0\n2.000;16\n",
+        "time;rate_kbit\n0;8,000\n1,5;0\n2,000;16\n",
         "# recorded\n time , rate ,,\n 0 , 1kB/s ,,\n 1500ms , 0 ,,\n 2s , 2kB/s ,,\n",
     };
     for (size_t i = 0; i < COUNT_OF(forms); i++) {
@@ -126,6 +128,8 @@ static void a_doubtful_trace_is_refused_with_the_cause(void **state) {
         {"time,rate\n0,\"64,000\"\n", "decimals or thousands"},
         {"time;rate\n0;64.000\n", "decimals or thousands"},
         {"time,rate\n2,1\n1,1\n", "line 3: the time goes backwards"},
+        {"time;rate\n0,5;64.000\n", "decimals or thousands"},
+        {"time,rate\n0,1\n#N/A,2\n", "line 3: '#N/A' is not a time"},
         {"time,rate\n0,0\n", "every rate"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

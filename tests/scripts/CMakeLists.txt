@@ -1,0 +1,5 @@
+find_program(PYTHON python3)
+if(PYTHON)
+  add_test(NAME test_scripts_benchmark COMMAND ${PYTHON} -B ${CMAKE_CURRENT_SOURCE_DIR}/test_benchmark.py)
+  set_tests_properties(test_scripts_benchmark PROPERTIES ENVIRONMENT PYTHONPATH=${PROJECT_SOURCE_DIR}/scripts)
+endif()
