@@ -1,0 +1,2 @@
+add_executable(train_base_prior main.c)
+target_link_libraries(train_base_prior PRIVATE salmesh_model salmesh_system)
