@@ -37,7 +37,8 @@ void code_segment_passes(channel_coder *c, range_coder *coder, segment_start *se
     c->failed |= !channel_coder_extend(c);
     do code_pass(c, coder, segment);
     while (segment->pass < channel_passes(c) && coder->shifted < capacity);
-    smooth_region(c, segment);
+    /* Colour was fitted to flat triangles, so splitting them further only costs. */
+    if (c->kind == CHANNEL_SHAPE) smooth_region(c, segment);
 }
 
 /* Replaces a region of one face by that face's children. False where they have no details. */

@@ -11,6 +11,10 @@ enum { MOST_SPLITS = 700000 };
 /* The rms that quantisation may add where the colour is busy. */
 static const float BUSY_ERROR = 3.0f / 255;
 
+/* No mesh holds a step between flat colours exactly, so quantisation may add this share of what the fit leaves. A
+ * texture gets no such allowance, because its seams would then blur its lettering. */
+static const float OUTLINE_ERROR = 0.5f;
+
 static vec3 *vertex_positions(const hierarchy *h, wavelet *shape) {
     must_fit(wavelet_synthesise(shape, h));
     vec3 *positions = allocate(h->vertices.count, sizeof *positions);
@@ -37,6 +41,11 @@ static float busy_share(const mesh *m) {
     return count ? (float)(count * exp(logarithms / count) / total) : 1;
 }
 
+static float allowed_error(const mesh *original, const mesh *leaves, float fit_error) {
+    float busy = BUSY_ERROR * sqrtf(busy_share(leaves));
+    return original->texture_count ? busy : fmaxf(busy, OUTLINE_ERROR * fit_error);
+}
+
 fitted_colour colour_fit(const surface *original, hierarchy *h, wavelet *shape) {
     colour_probe probe = probe_create(original);
     deepen(&probe, h, shape);
@@ -48,9 +57,10 @@ fitted_colour colour_fit(const surface *original, hierarchy *h, wavelet *shape) 
     leaves.positions = allocate(leaves.vertex_count, sizeof *leaves.positions);
     for (uint32_t v = 0; v < leaves.vertex_count; v++) leaves.positions[v] = values[vertices[v]];
 
-    vec3 *colours = least_squares_colours(&probe, &leaves);
+    float fit_error;
+    vec3 *colours = least_squares_colours(&probe, &leaves, &fit_error);
     for (uint32_t v = 0; v < leaves.vertex_count; v++) values[vertices[v]] = colours[v];
-    fitted_colour fitted = {{.kind = CHANNEL_COLOUR}, BUSY_ERROR * sqrtf(busy_share(&leaves))};
+    fitted_colour fitted = {{.kind = CHANNEL_COLOUR}, allowed_error(original->source, &leaves, fit_error)};
     free(colours);
     free(vertices);
     mesh_free(&leaves);

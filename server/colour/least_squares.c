@@ -26,19 +26,22 @@ static void integrate_faces(void *context, size_t begin, size_t end) {
     }
 }
 
-/* For each vertex, the integral of the colour times its hat function. */
-static vec3 *integrate(const colour_probe *probe, const mesh *m, const colour_sample *samples, const float *areas) {
+/* For each vertex, the integral of the colour times its hat function. Adds that of its square to `energy`. */
+static vec3 *integrate(const colour_probe *probe, const mesh *m, const colour_sample *samples, const float *areas,
+                       double *energy) {
     vec3 *integrals = allocate(m->vertex_count, sizeof *integrals);
     batch job = {probe, samples, NULL, allocate(FACE_BATCH, sizeof *job.moments)};
     for (size_t first = 0; first < m->face_count; first += FACE_BATCH) {
         size_t count = m->face_count - first < FACE_BATCH ? m->face_count - first : FACE_BATCH;
         job.faces = &m->faces[first];
         parallel_for(count, FACE_GRAIN, integrate_faces, &job);
-        for (size_t face = 0; face < count; face++)
+        for (size_t face = 0; face < count; face++) {
+            *energy += (double)areas[first + face] * job.moments[face].square;
             for (int k = 0; k < 3; k++) {
                 vec3 *sum = &integrals[job.faces[face][k]];
                 *sum = vec3_add_scaled(*sum, job.moments[face].weighted[k], areas[first + face]);
             }
+        }
     }
     free(job.moments);
     return integrals;
@@ -65,14 +68,29 @@ static void solve(const mesh *m, const float *areas, const vec3 *integrals, vec3
     free(residuals);
 }
 
-vec3 *least_squares_colours(const colour_probe *probe, const mesh *m) {
+static float rms_left(const mesh *m, const float *areas, const vec3 *integrals, const vec3 *colours, double energy) {
+    double area = 0;
+    for (uint32_t v = 0; v < m->vertex_count; v++) energy -= 2.0 * vec3_dot(colours[v], integrals[v]);
+    for (uint32_t face = 0; face < m->face_count; face++) {
+        vec3 a = colours[m->faces[face][0]], b = colours[m->faces[face][1]], c = colours[m->faces[face][2]];
+        vec3 sum = vec3_add(vec3_add(a, b), c);
+        energy += areas[face] / 12.0 * (vec3_dot(sum, sum) + vec3_dot(a, a) + vec3_dot(b, b) + vec3_dot(c, c));
+        area += areas[face];
+    }
+    return energy > 0 ? (float)sqrt(energy / area) : 0;
+}
+
+vec3 *least_squares_colours(const colour_probe *probe, const mesh *m, float *error) {
+    double energy = 0;
     float *areas = allocate(m->face_count, sizeof *areas);
     for (uint32_t face = 0; face < m->face_count; face++) areas[face] = vec3_length(mesh_area_normal(m, face)) / 2;
     colour_sample *samples = probe_positions(probe, m->positions, m->vertex_count);
-    vec3 *integrals = integrate(probe, m, samples, areas), *colours = allocate(m->vertex_count, sizeof *colours);
+    vec3 *integrals = integrate(probe, m, samples, areas, &energy),
+         *colours = allocate(m->vertex_count, sizeof *colours);
     for (uint32_t v = 0; v < m->vertex_count; v++) colours[v] = samples[v].colour;
     free(samples);
     solve(m, areas, integrals, colours);
+    if (error) *error = rms_left(m, areas, integrals, colours, energy);
     free(areas);
     free(integrals);
     return colours;

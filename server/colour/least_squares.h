@@ -4,5 +4,6 @@
 
 #include "server/colour/probe.h"
 
-/* Luma and chroma for each vertex of `m`, which is in the probe's frame. Free it. */
-vec3 *least_squares_colours(const colour_probe *probe, const mesh *m);
+/* Luma and chroma for each vertex of `m`, which is in the probe's frame. Free it. `error`, unless NULL, gets the rms
+ * of what they leave out. */
+vec3 *least_squares_colours(const colour_probe *probe, const mesh *m, float *error);

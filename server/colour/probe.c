@@ -8,7 +8,7 @@
 
 /* Areas are in squared diagonals; a pixel of a whole view is about 1.4e-6. */
 static const float SURVEY_AREA = 8e-6f;  /* a larger triangle's six samples could miss a mark that shows */
-static const float OUTLINE_AREA = 2e-7f; /* a step in colour is followed down to this */
+static const float OUTLINE_AREA = 4e-7f; /* a step in colour is followed down to this */
 static const float SURVEY_GRAINS = 4, FINEST_GRAINS = 1; /* the same two, in grains, where that is finer */
 static const float MOST_TRIANGLES = 6e6f; /* that the surface is cut into: trades time for fine texture */
 enum { SAMPLE_GRAIN = 1024 };

@@ -23,6 +23,9 @@
 
 enum { GOAL = 30, HOPELESS = 27 }; /* dB */
 
+/* Half the standard size each way. Pixels are point samples, so this gives the same PSNR with a little more noise. */
+enum { SIGHT_SIZE = 384 };
+
 typedef struct {
     image pixels;
     size_t bytes;
@@ -33,7 +36,7 @@ typedef struct {
     mesh original;
     reference *truth;
     sight expected[WHOLE_VIEWS];
-    size_t best; /* the fewest bytes so far that reach the goal in every view */
+    size_t best, best_colour; /* the fewest bytes so far that reach the goal in every view: in both, and in colour */
     ARRAY(jpeg) jpegs;
 } contest;
 
@@ -76,11 +79,17 @@ static size_t through_draco(const char *kind, int position_bits, int uv_bits) {
     return size_of("coded.drc");
 }
 
+static camera small_view(const contest *c, unsigned index) {
+    camera view = reference_standard_view(c->truth, index);
+    view.width = view.height = SIGHT_SIZE;
+    return view;
+}
+
 static void look_at(const contest *c, const mesh *m, sight seen[WHOLE_VIEWS], double psnr[WHOLE_VIEWS]) {
     surface s = surface_create(m, &reference_surface(c->truth)->frame);
     vec3 *normals = render_vertex_normals(&s);
     for (unsigned i = 0; i < WHOLE_VIEWS; i++) {
-        camera view = reference_standard_view(c->truth, i);
+        camera view = small_view(c, i);
         seen[i] = sight_render(&s, normals, &view);
         psnr[i] = normal_psnr(sight_normal_error(&c->expected[i], &seen[i], NULL));
     }
@@ -88,18 +97,27 @@ static void look_at(const contest *c, const mesh *m, sight seen[WHOLE_VIEWS], do
     surface_free(&s);
 }
 
-/* Returns the best view's lower PSNR. */
+/* Returns the best view's colour PSNR. */
 static double report(contest *c, const char *choice, size_t bytes, const sight *seen, const double *psnr) {
-    double best = 0, worst = PSNR_MAX;
+    double best_colour = 0, worst_colour = PSNR_MAX, worst_shape = PSNR_MAX;
     printf("%s,%zu", choice, bytes);
     for (unsigned i = 0; i < WHOLE_VIEWS; i++) {
         double colour = sight_colour_psnr(&c->expected[i], &seen[i]);
         printf(",%.2f,%.2f", psnr[i], colour);
-        best = fmax(best, fmin(psnr[i], colour)), worst = fmin(worst, fmin(psnr[i], colour));
+        best_colour = fmax(best_colour, colour), worst_colour = fmin(worst_colour, colour);
+        worst_shape = fmin(worst_shape, psnr[i]);
     }
     putchar('\n');
-    if (worst >= GOAL && bytes < c->best) c->best = bytes;
-    return best;
+    if (worst_colour >= GOAL && bytes < c->best_colour) c->best_colour = bytes;
+    if (fmin(worst_colour, worst_shape) >= GOAL && bytes < c->best) c->best = bytes;
+    return best_colour;
+}
+
+/* Whether a mesh with this shape could still win, in both or, with cheaper colour, in colour alone. */
+static bool is_hopeful(const contest *c, size_t bytes, const double *psnr) {
+    for (unsigned i = 0; i < WHOLE_VIEWS; i++)
+        if (psnr[i] > HOPELESS) return true;
+    return bytes / 2 < c->best_colour;
 }
 
 /* Vertex colours */
@@ -108,7 +126,8 @@ static rgb rescaled(rgb colour, float factor) {
     return rgb_from_vec3(vec3_scale((vec3){colour.r, colour.g, colour.b}, factor));
 }
 
-/* Draco keeps colours exactly, so fewer bits mean storing smaller numbers. False when it is far from the goal. */
+/* Draco keeps colours exactly, so fewer bits mean storing smaller numbers. False when coarser steps are not worth
+ * trying. */
 static bool try_vertex_colours(contest *c, mesh *m, const vec3 *colours, int position_bits, int colour_bits) {
     float shrink = (float)((1 << colour_bits) - 1) / 255;
     for (uint32_t v = 0; v < m->vertex_count; v++) m->vertex_colours[v] = rescaled(colour_to_bytes(colours[v]), shrink);
@@ -125,7 +144,8 @@ static bool try_vertex_colours(contest *c, mesh *m, const vec3 *colours, int pos
     snprintf(choice, sizeof choice, "%u faces -qp %d with %d-bit vertex colours", m->face_count, position_bits,
              colour_bits);
     look_at(c, &back, seen, psnr);
-    bool hopeful = report(c, choice, bytes, seen, psnr) > HOPELESS;
+    bool hopeful = is_hopeful(c, bytes, psnr);
+    hopeful &= report(c, choice, bytes, seen, psnr) > HOPELESS;
     for (unsigned i = 0; i < WHOLE_VIEWS; i++) sight_free(&seen[i]);
     mesh_free(&back);
     return hopeful;
@@ -139,7 +159,7 @@ static void sweep_vertex_colours(contest *c, const char *path) {
     mesh framed = m;
     framed.positions = placed.positions;
     colour_probe probe = probe_create(original);
-    vec3 *colours = least_squares_colours(&probe, &framed);
+    vec3 *colours = least_squares_colours(&probe, &framed, NULL);
     m.vertex_colours = allocate(m.vertex_count, sizeof *m.vertex_colours);
     bool hopeful = true;
     for (int usual = usual_bits(c, m.face_count), bits = usual + 1; hopeful && bits >= usual - 2; bits--) {
@@ -154,11 +174,47 @@ static void sweep_vertex_colours(contest *c, const char *path) {
 
 /* Textures */
 
+static void repaint(const mesh *m, image *texture, sight seen[WHOLE_VIEWS]) {
+    mesh painted = *m;
+    painted.textures = texture;
+    for (unsigned i = 0; i < WHOLE_VIEWS; i++)
+        for (size_t p = 0; p < (size_t)seen[i].width * seen[i].height; p++)
+            if (seen[i].hits[p].face != NO_INDEX)
+                seen[i].colours[p] = rgb_from_vec3(mesh_colour_at(&painted, seen[i].hits[p]));
+}
+
+static int by_bytes(const void *a, const void *b) {
+    return (((const jpeg *)a)->bytes > ((const jpeg *)b)->bytes) -
+           (((const jpeg *)a)->bytes < ((const jpeg *)b)->bytes);
+}
+
+/* Keeps those that look better on the original than every smaller one. */
+static void keep_best_jpegs(contest *c) {
+    sight seen[WHOLE_VIEWS];
+    double psnr[WHOLE_VIEWS], best = 0;
+    size_t kept = 0;
+    look_at(c, &c->original, seen, psnr);
+    qsort(c->jpegs.items, c->jpegs.count, sizeof(jpeg), by_bytes);
+    for (size_t j = 0; j < c->jpegs.count; j++) {
+        double sum = 0;
+        repaint(&c->original, &c->jpegs.items[j].pixels, seen);
+        for (unsigned i = 0; i < WHOLE_VIEWS; i++) sum += sight_colour_psnr(&c->expected[i], &seen[i]);
+        if (sum > best)
+            best = sum, c->jpegs.items[kept++] = c->jpegs.items[j];
+        else
+            free(c->jpegs.items[j].pixels.pixels);
+    }
+    c->jpegs.count = kept;
+    for (unsigned i = 0; i < WHOLE_VIEWS; i++) sight_free(&seen[i]);
+}
+
 static void make_jpegs(contest *c) {
+    enum { WIDEST_JPEG = 2048 };
     static const int QUALITIES[] = {25, 40, 60, 75, 88, 95};
     const image *texture = &c->original.textures[0];
     must(image_write_png("texture.png", texture, &why));
     for (int step = 0; texture->width * exp2(-step / 2.0) >= 24; step++) {
+        if (texture->width * exp2(-step / 2.0) > WIDEST_JPEG) continue;
         run("convert texture.png -resize %f%% scaled.ppm", 100 * exp2(-step / 2.0));
         for (size_t i = 0; i < COUNT_OF(QUALITIES); i++) {
             run("convert scaled.ppm -strip -quality %d texture.jpg", QUALITIES[i]);
@@ -207,7 +263,7 @@ static void write_textured(const mesh *m, const wedge *wedges, const uint32_t *i
     fclose(out);
 }
 
-/* False when the shape is far from the goal. */
+/* False when coarser steps are not worth trying. */
 static bool try_jpegs(contest *c, int position_bits, int uv_bits) {
     size_t bytes = through_draco("obj", position_bits, uv_bits);
     if (bytes >= c->best) return true;
@@ -219,20 +275,14 @@ static bool try_jpegs(contest *c, int position_bits, int uv_bits) {
     sight seen[WHOLE_VIEWS];
     double psnr[WHOLE_VIEWS], best = 0;
     look_at(c, &back, seen, psnr);
-    for (unsigned i = 0; i < WHOLE_VIEWS; i++) best = fmax(best, psnr[i]);
-    for (size_t j = c->jpegs.count; best > HOPELESS && j--;) {
+    for (size_t j = 0; j < c->jpegs.count && is_hopeful(c, bytes, psnr); j++) {
         jpeg *texture = &c->jpegs.items[j];
-        if (bytes + texture->bytes >= c->best) continue;
-        mesh painted = back;
-        painted.textures = &texture->pixels;
-        for (unsigned i = 0; i < WHOLE_VIEWS; i++)
-            for (size_t p = 0; p < (size_t)seen[i].width * seen[i].height; p++)
-                if (seen[i].hits[p].face != NO_INDEX)
-                    seen[i].colours[p] = rgb_from_vec3(mesh_colour_at(&painted, seen[i].hits[p]));
+        if (bytes + texture->bytes >= c->best) break;
+        repaint(&back, &texture->pixels, seen);
         char choice[96];
         snprintf(choice, sizeof choice, "%u faces -qp %d -qt %d with a %u-pixel JPEG at %d", back.face_count,
                  position_bits, uv_bits, texture->pixels.width, texture->quality);
-        report(c, choice, bytes + texture->bytes, seen, psnr);
+        best = fmax(best, report(c, choice, bytes + texture->bytes, seen, psnr));
     }
     for (unsigned i = 0; i < WHOLE_VIEWS; i++) sight_free(&seen[i]);
     mesh_free(&back);
@@ -246,6 +296,7 @@ static void sweep_textures(contest *c) {
     size_t distinct = weld(m, true, &wedges, &indices), all = 3 * (size_t)m->face_count, count = 0;
     uint32_t *kept = allocate(all, sizeof *kept);
     make_jpegs(c);
+    keep_best_jpegs(c);
     for (size_t target = 600; target < all * 3 / 2; target = target * 3 / 2) {
         size_t before = count;
         count = meshopt_simplify(kept, indices, all, &wedges->position.x, distinct, sizeof *wedges,
@@ -255,8 +306,10 @@ static void sweep_textures(contest *c) {
         int usual = usual_bits(c, count / 3);
         if (through_draco("obj", usual - 1, 8) >= c->best) break;
         bool hopeful = true;
-        for (int bits = usual + 3; hopeful && bits >= usual - 1; bits--)
-            for (int uv_bits = 11; hopeful && uv_bits >= 8; uv_bits--) hopeful = try_jpegs(c, bits, uv_bits);
+        for (int bits = usual + 3; hopeful && bits >= usual - 1; bits--) {
+            hopeful = try_jpegs(c, bits, 11);
+            for (int uv_bits = 10; hopeful && uv_bits >= 8 && try_jpegs(c, bits, uv_bits);) uv_bits--;
+        }
     }
     free(wedges);
     free(indices);
@@ -280,7 +333,7 @@ static void write_welded(const mesh *m) {
 }
 
 int main(int count, char **arguments) {
-    static contest c = {.best = SIZE_MAX};
+    static contest c = {.best = SIZE_MAX, .best_colour = SIZE_MAX};
     must(count > 1 || FAIL(&why, "usage: bench_colour_peer ORIGINAL [SIMPLIFIED...]"));
     must(mesh_read(arguments[1], NULL, &c.original, NULL, &why));
     must(mesh_has_colour(&c.original) || FAIL(&why, "%s has no colour", arguments[1]));
@@ -293,7 +346,7 @@ int main(int count, char **arguments) {
     }
     printf("choice,bytes");
     for (unsigned i = 0; i < WHOLE_VIEWS; i++) {
-        camera view = reference_standard_view(c.truth, i);
+        camera view = small_view(&c, i);
         c.expected[i] = sight_render(reference_surface(c.truth), reference_normals(c.truth), &view);
         printf(",psnr%u,colour_psnr%u", i, i);
     }

@@ -5,7 +5,7 @@
 #include "tools/train/training.h"
 
 /* Training stops at these errors, short of the finished model's, which is all that is known of the details. */
-static const float TRAINING_ERRORS[CHANNEL_COUNT] = {1.1e-4f, 0.03f};
+static const float TRAINING_ERRORS[CHANNEL_COUNT] = {1.1e-4f, 0.018f};
 
 void trial_begin(trial *t, const example *e, const priors *beliefs) {
     failure why;

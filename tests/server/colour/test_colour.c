@@ -124,7 +124,8 @@ static void face_colours_keep_sharp_borders(void **state) {
     sheet s = plain_sheet();
     s.original.face_colours = allocate(s.original.face_count, sizeof(rgb));
     s.original.face_colours[11] = (rgb){255, 40, 0};
-    assert_true(fit(&s).rms < 2);
+    assert_true(fit(&s).rms < 4);
+    assert_in_range(s.h.triangles, 1, 10000);
     sheet_free(&s);
 }
 
@@ -136,7 +137,9 @@ static void what_is_too_fine_is_averaged(void **state) {
     paint(&s, 4, 67, stripes);
     s.near = surface_create(&s.original, NULL);
     colour_probe probe = probe_create(&s.near);
-    vec3 *colours = least_squares_colours(&probe, &s.original);
+    float error;
+    vec3 *colours = least_squares_colours(&probe, &s.original, &error);
+    assert_in_range((int)(error * 255 / sqrt(3)), 20, 60); /* the spread of the blended stripes */
     for (uint32_t v = 0; v < s.original.vertex_count; v++) assert_in_range(colour_to_bytes(colours[v]).g, 142, 158);
     free(colours);
     probe_free(&probe);
