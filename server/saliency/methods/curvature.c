@@ -92,7 +92,8 @@ VECTOR_KERNEL static float gaussian_mean(const cluster_block *blocks, size_t cou
         weight = (float_lanes)((int_lanes)weight & (int_lanes)(square - 4) >> 31);
         sum += weight * b->curvature, total += weight;
     }
-    return lanes_sum(&total) > 0 ? (float)(lanes_sum(&sum) / lanes_sum(&total)) : 0;
+    double weights = lanes_sum((const float *)&total);
+    return weights > 0 ? (float)(lanes_sum((const float *)&sum) / weights) : 0;
 }
 
 static vec3 in_sigmas(const smoothing *job, uint32_t point, vec3 origin) {

@@ -1,8 +1,6 @@
 #include "server/saliency/walk/factors.h"
 #include "server/saliency/walk/stationary.h"
 
-#include <string.h>
-
 /* Each step shrinks the error about fivefold, so what is left is well below this. */
 static const float TOLERANCE = 5e-3f;
 
@@ -19,52 +17,63 @@ typedef struct {
     float slope_scale;
 } viewed_factors;
 
+static inline __attribute__((always_inline)) void
+scatter_word(float (*restrict sums)[LANES], const uint32_t *restrict word, const float *restrict values) {
+    EACH_LANE(lane) for (int k = 0; k < FIELDS; k++) sums[k][lane] += read_field(word[lane], k) * values[lane];
+}
+
 VECTOR_KERNEL static void reduce(const viewed_factors *view, factor_side side, const float *in, coefficients *out) {
     const factors *f = view->factored;
     size_t first_slope = f->words[WEIGHTS], count = first_slope + f->words[SLOPES];
-    _Alignas(sizeof(float_lanes)) float_lanes plain[MAX_FACTORS], seen[MAX_FACTORS];
-    memset(plain, 0, FIELDS * count * sizeof *plain);
-    memset(seen, 0, FIELDS * count * sizeof *seen);
-    const bit_lanes *words = f->sides[side].words;
+    _Alignas(sizeof(float_lanes)) float plain[MAX_FACTORS][LANES] = {0}, seen[MAX_FACTORS][LANES] = {0};
+    uint32_t(*words)[LANES] = f->sides[side].words;
     for (size_t i = 0; i < view->size; i += LANES, words += count) {
         if (lanes_are_zero(view->visibility + i)) continue;
-        float_lanes value = LANES_AT(in + i), seen_value = value * LANES_AT(view->visibility + i);
+        float seen_values[LANES];
+        EACH_LANE(lane) seen_values[lane] = in[i + lane] * view->visibility[i + lane];
         for (size_t w = 0; w < count; w++) {
-            bit_lanes word = words[w];
             prefetch_ahead(words + w);
-            for (size_t k = 0; k < FIELDS; k++) plain[FIELDS * w + k] += FIELD(word, k) * value;
-            for (size_t k = 0; w >= first_slope && k < FIELDS; k++) seen[FIELDS * w + k] += FIELD(word, k) * seen_value;
+            scatter_word(plain + FIELDS * w, words[w], in + i);
         }
+        for (size_t w = first_slope; w < count; w++) scatter_word(seen + FIELDS * w, words[w], seen_values);
     }
     for (size_t k = 0; k < FIELDS * count; k++) {
         double scale = (double)f->sides[ROWS].scales[k] * f->sides[COLUMNS].scales[k];
-        out->plain[k] = (float)(scale * lanes_sum(&plain[k]));
-        out->times_visibility[k] = (float)(scale * lanes_sum(&seen[k]));
+        out->plain[k] = (float)(scale * lanes_sum(plain[k]));
+        out->times_visibility[k] = (float)(scale * lanes_sum(seen[k]));
     }
 }
 
-#define WEIGHTED_FIELDS(word, by)                                                                                      \
-    ((FIELD(word, 0) * (by)[0] + FIELD(word, 1) * (by)[1]) + (FIELD(word, 2) * (by)[2] + FIELD(word, 3) * (by)[3]))
+static inline __attribute__((always_inline)) void gather_word(float *restrict sum, const uint32_t *restrict word,
+                                                              const float *restrict by) {
+    EACH_LANE(lane) {
+        uint32_t bits = word[lane];
+        sum[lane] += (read_field(bits, 0) * by[0] + read_field(bits, 1) * by[1]) +
+                     (read_field(bits, 2) * by[2] + read_field(bits, 3) * by[3]);
+    }
+}
 
-VECTOR_KERNEL static void expand(const viewed_factors *view, factor_side side, const coefficients *in, float *out) {
+VECTOR_KERNEL static void expand(const viewed_factors *view, factor_side side, const coefficients *in,
+                                 float *restrict out) {
     const factors *f = view->factored;
     size_t first_slope = f->words[WEIGHTS], count = first_slope + f->words[SLOPES];
     float slope_scale = side == ROWS ? view->slope_scale : -view->slope_scale;
-    const bit_lanes *words = f->sides[side].words;
+    uint32_t(*words)[LANES] = f->sides[side].words;
     for (size_t i = 0; i < view->size; i += LANES, words += count) {
-        float_lanes weights = {0}, slopes = {0}, seen_slopes = {0};
+        float weights[LANES] = {0}, slopes[LANES] = {0}, seen_slopes[LANES] = {0};
         if (!lanes_are_zero(view->visibility + i)) {
             for (size_t w = 0; w < first_slope; w++) {
                 prefetch_ahead(words + w);
-                weights += WEIGHTED_FIELDS(words[w], in->plain + FIELDS * w);
+                gather_word(weights, words[w], in->plain + FIELDS * w);
             }
             for (size_t w = first_slope; w < count; w++) {
                 prefetch_ahead(words + w);
-                slopes += WEIGHTED_FIELDS(words[w], in->plain + FIELDS * w);
-                seen_slopes += WEIGHTED_FIELDS(words[w], in->times_visibility + FIELDS * w);
+                gather_word(slopes, words[w], in->plain + FIELDS * w);
+                gather_word(seen_slopes, words[w], in->times_visibility + FIELDS * w);
             }
         }
-        LANES_AT(out + i) = weights + slope_scale * (LANES_AT(view->visibility + i) * slopes - seen_slopes);
+        EACH_LANE(lane)
+        out[i + lane] = weights[lane] + slope_scale * (view->visibility[i + lane] * slopes[lane] - seen_slopes[lane]);
     }
 }
 

@@ -94,11 +94,11 @@ static size_t factor_count(const factors *f) { return FIELDS * ((size_t)f->words
 VECTOR_KERNEL static void mix_tile(float (*tile)[TILE], uint32_t landmarks, const sample_vector *mixes, size_t words,
                                    float *first_block, float *second_block) {
     for (size_t word = 0; word < words; word++) {
-        float_lanes first[FIELDS] = {0}, second[FIELDS] = {0};
+        float first[FIELDS][LANES] = {0}, second[FIELDS][LANES] = {0};
         for (uint32_t l = 0; l < landmarks; l++)
             for (size_t field = 0; field < FIELDS; field++) {
-                first[field] += mixes[field * words + word][l] * LANES_AT(tile[l]);
-                second[field] += mixes[field * words + word][l] * LANES_AT(tile[l] + LANES);
+                lanes_add_scaled(first[field], tile[l], mixes[field * words + word][l]);
+                lanes_add_scaled(second[field], tile[l] + LANES, mixes[field * words + word][l]);
             }
         memcpy(first_block + word * FIELDS * LANES, first, sizeof first);
         memcpy(second_block + word * FIELDS * LANES, second, sizeof second);
@@ -144,7 +144,7 @@ static void pack_side(packed_factors *out, const float *values, uint32_t nodes, 
     for (size_t node = 0; node < nodes; node++)
         for (size_t k = count; k--;) {
             size_t row = node / LANES * count + k, lane = node % LANES;
-            uint32_t *word = (uint32_t *)&out->words[row / FIELDS] + lane;
+            uint32_t *word = &out->words[row / FIELDS][lane];
             *word = add_field(*word, (int)(k % FIELDS), values[row * LANES + lane] * gains[k]);
         }
 }

@@ -16,13 +16,15 @@ typedef enum { ROWS, COLUMNS, SIDE_COUNT } factor_side;
  * A field is read with the bits below it still attached, which packing allows for. */
 enum { FIELDS = 4 };
 static const unsigned FIELD_SHIFTS[FIELDS] = {0, 13, 20, 26};
-#define FIELD(word, field) __builtin_convertvector((int_lanes)((word) << FIELD_SHIFTS[field]), float_lanes)
+static inline __attribute__((always_inline)) float read_field(uint32_t word, int field) {
+    return (float)(int32_t)(word << FIELD_SHIFTS[field]);
+}
 
 /* Arrays of factors go word by word, and within a word field by field. */
 enum { MAX_FACTORS = MATRIX_COUNT * MAX_RANK };
 
 typedef struct {
-    bit_lanes *words; /* for each block of LANES nodes: the words of WEIGHTS, then those of SLOPES */
+    uint32_t (*words)[LANES]; /* for each block of LANES nodes: the words of WEIGHTS, then those of SLOPES */
     float scales[MAX_FACTORS];
 } packed_factors;
 

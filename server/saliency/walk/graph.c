@@ -91,10 +91,10 @@ static inline __attribute__((always_inline)) float inline_exp(float x) {
 
 VECTOR_KERNEL static void weigh(const float *restrict features, size_t stride, const float *restrict node, float sign,
                                 float overlap_power, size_t count, float *restrict weights) {
-    for (size_t i = 0; i < count; i += LANES) {
-        float_lanes overlap = {0};
-        for (int bin = 0; bin < HISTOGRAM_BINS; bin++) overlap += node[bin] * LANES_AT(features + bin * stride + i);
-        LANES_AT(weights + i) = overlap;
+    for (size_t i = 0; i < count; i++) {
+        float overlap = 0;
+        for (int bin = 0; bin < HISTOGRAM_BINS; bin++) overlap += node[bin] * features[bin * stride + i];
+        weights[i] = overlap;
     }
     const float *pulls = features + PULL * stride;
     for (size_t i = 0; i < count; i++) {

@@ -18,9 +18,9 @@ void *lanes_allocate(size_t vectors) {
 }
 
 VECTOR_KERNEL static double dot(const float *a, const float *b, size_t size) {
-    float_lanes sum = {0};
-    for (size_t i = 0; i < size; i += LANES) sum += LANES_AT(a + i) * LANES_AT(b + i);
-    return lanes_sum(&sum);
+    float sum[LANES] = {0};
+    for (size_t i = 0; i < size; i += LANES) EACH_LANE(lane) sum[lane] += a[i + lane] * b[i + lane];
+    return lanes_sum(sum);
 }
 
 double lanes_dot(const float *a, const float *b, size_t size) { return dot(a, b, size); }

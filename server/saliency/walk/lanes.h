@@ -9,9 +9,17 @@ enum { LANES = 16 };
 
 typedef float float_lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 typedef int32_t int_lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
-typedef uint32_t bit_lanes __attribute__((vector_size(4 * LANES), aligned(4), may_alias));
 
 #define LANES_AT(floats) (*(float_lanes *)(floats))
+
+/* Loops over the lanes become vector code too. Where a CPU's vectors are narrower than the types above, GCC does far
+ * better with a loop, as long as it is not unrolled first. */
+#define EACH_LANE(lane) _Pragma("GCC unroll 4") for (int lane = 0; lane < LANES; lane++)
+
+static inline __attribute__((always_inline)) void lanes_add_scaled(float *restrict sum, const float *restrict term,
+                                                                   float scale) {
+    EACH_LANE(lane) sum[lane] += scale * term[lane];
+}
 
 /* Builds a static function once for each instruction set; the loader picks one. */
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__SANITIZE_THREAD__)
@@ -40,9 +48,9 @@ static inline __attribute__((always_inline)) void prefetch_ahead(const void *add
     __builtin_prefetch((const void *)((uintptr_t)address + 2048));
 }
 
-static inline double lanes_sum(const float_lanes *lanes) {
+static inline double lanes_sum(const float lanes[LANES]) {
     double sum = 0;
-    for (int lane = 0; lane < LANES; lane++) sum += (*lanes)[lane];
+    for (int lane = 0; lane < LANES; lane++) sum += lanes[lane];
     return sum;
 }
 

@@ -12,7 +12,7 @@ enum { POWER_STEPS = 3 };
 static const float ROUNDING = 3e-6f;
 
 VECTOR_KERNEL static void add_scaled(float *sum, const float *term, float scale) {
-    for (size_t i = 0; i < MAX_SAMPLES; i += LANES) LANES_AT(sum + i) += scale * LANES_AT(term + i);
+    for (size_t i = 0; i < MAX_SAMPLES; i += LANES) lanes_add_scaled(sum + i, term + i, scale);
 }
 
 static float dot(const float *a, const float *b) { return (float)lanes_dot(a, b, MAX_SAMPLES); }

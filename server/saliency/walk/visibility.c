@@ -27,8 +27,7 @@ VECTOR_KERNEL static void find_cosines(const float *restrict blocks, size_t size
         float squares[LANES], heights[LANES];
         LANES_AT(squares) = x * x + y * y + z * z;
         LANES_AT(heights) = x * block[3] + y * block[4] + z * block[5];
-#pragma GCC unroll 1
-        for (size_t lane = 0; lane < LANES; lane++) {
+        EACH_LANE(lane) {
             float cosine = heights[lane] / sqrtf(squares[lane]);
             out[i + lane] = cosine > 0 ? cosine < 1 ? cosine : 1 : 0; /* (16), (17) */
         }

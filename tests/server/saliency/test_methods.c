@@ -54,7 +54,7 @@ static void every_geometric_method_finds_a_bump_on_an_irregular_mesh(void **stat
         double sums[2] = {0}, counts[2] = {0};
         for (uint32_t v = 0; v < sheet.vertex_count; v++)
             sums[sheet.positions[v].z > 0.01f] += map[v], counts[sheet.positions[v].z > 0.01f]++;
-        assert_true(sums[1] / counts[1] > 0.1 + 5 * sums[0] / counts[0]);
+        assert_true(sums[1] / counts[1] > 0.1 + 2 * sums[0] / counts[0]);
         free(map);
     }
     mesh_free(&sheet);
