@@ -1,5 +1,6 @@
 #include "tools/fetching/camera_feed.h"
 
+#include "client/core/public_camera.h"
 #include "common/system/memory.h"
 
 #include <errno.h>
@@ -17,11 +18,7 @@ enum {
 static double feed_time(const camera_feed *feed) { return feed->started > 0 ? steady_seconds() - feed->started : 0; }
 
 static void set_camera(salmesh_client *client, const camera *view) {
-    salmesh_camera given = {
-        .fov = view->fov, .width = view->width, .height = view->height, .has_target = view->has_target};
-    memcpy(given.eye, view->eye, sizeof given.eye);
-    memcpy(given.target, view->target, sizeof given.target);
-    memcpy(given.up, view->up, sizeof given.up);
+    salmesh_camera given = camera_to_public(view);
     salmesh_client_set_camera(client, &given, NULL); /* a track's cameras have been checked */
 }
 

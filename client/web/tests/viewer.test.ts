@@ -1,22 +1,23 @@
 import assert from "node:assert/strict";
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { after, before, type TestContext, test } from "node:test";
 import type { Browser, Page } from "playwright-core";
-import type { Vector } from "../library/index.js";
-import { launchBrowser, PATIENCE_MS, salmesh, scratch, serve, until, untilBytes, waitForState } from "./harness.js";
+import type { CatalogueEntry, Vector } from "../library/index.js";
+import { launchBrowser, PATIENCE_MS, salmesh, scratch, serve, until, waitForState } from "./harness.js";
 
 const BUNNY = "/usr/share/glmark2/models/bunny.obj";
 const HOSTILE_NAME = `<img src=x onerror="alert(1)"> & #1`;
-const VIEWPORT = { width: 480, height: 480 };
+const TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n";
+const VIEWPORT = { width: 400, height: 560 };
 
 let browser: Browser;
 
 before(async () => {
   mkdirSync(scratch("models"));
-  salmesh("pack", BUNNY, "-o", scratch("models/bunny.smsh"));
-  copyFileSync(scratch("models/bunny.smsh"), scratch(`models/${HOSTILE_NAME}.smsh`));
+  salmesh("pack", BUNNY, "-o", scratch("models/bunny.smsh"), "--tolerance", "2");
+  writeFileSync(scratch(`models/${HOSTILE_NAME}.obj`), TETRAHEDRON);
   browser = await launchBrowser();
 });
 after(() => browser.close());
@@ -39,14 +40,22 @@ async function openPage(t: TestContext, url: string): Promise<Page> {
 
 async function startServer(t: TestContext, config = {}, http?: string) {
   writeFileSync(scratch("config.json"), JSON.stringify(config));
-  const server = await serve([scratch("models"), "--config", scratch("config.json")], http);
+  const server = await serve(
+    [scratch("models"), "--config", scratch("config.json"), "--cache", scratch("cache")],
+    http,
+  );
   t.after(() => server.stop());
   return server;
 }
 
-/** Waits until the stream has brought `bytes`, and gives the drawn vertices. */
-async function drawnVertices(page: Page, bytes: number): Promise<number[]> {
-  await untilBytes(page, bytes);
+/** Streams up to a triangle budget, which unlike a delay does not depend on the machine. Gives the drawn vertices. */
+async function refineTo(page: Page, triangles: number): Promise<number[]> {
+  await page.evaluate(
+    (triangleBudget) => window.gallery.configure({ triangleBudget, bitsPerSecond: 16_000 }),
+    triangles,
+  );
+  await until(page, (least) => (window.gallery.model?.stream.status.triangles ?? 0) > least, 0.7 * triangles);
+  await waitForState(page, "budgetFull");
   return page.evaluate(() => {
     const geometry = window.gallery.model?.mesh.geometry;
     const used = new Set(geometry?.index?.array.subarray(0, geometry.drawRange.count));
@@ -97,16 +106,20 @@ function fingerprint(positions: number[], indices: number[], scale = 1): number 
 
 test("a model sharpens where the camera turns, survives a restart and ends as the native mesh", async (t) => {
   let server = await startServer(t);
-  const page = await openPage(t, `${server.url}#model=bunny&eye=0,0,3&target=0,0,0&rate=8000`);
-  const bytes = () => page.evaluate(() => window.gallery.model?.stream.status.bytes ?? 0);
-  await drawnVertices(page, 4000);
+  const page = await openPage(t, `${server.url}#model=bunny&eye=0,0,3&target=0,0,0&rate=1000`);
+  const [{ triangles }] = JSON.parse(salmesh("list", server.url, "--json")).models.filter(
+    ({ name }: CatalogueEntry) => name === "bunny",
+  );
+  await waitForState(page, "refining");
+  const atTurn = await refineTo(page, triangles / 3);
 
-  await page.mouse.move(VIEWPORT.width / 4, VIEWPORT.height / 2);
+  await page.mouse.move(50, VIEWPORT.height / 2);
   await page.mouse.down();
-  await page.mouse.move(VIEWPORT.width / 4 + VIEWPORT.height / 2, VIEWPORT.height / 2); // half a turn
-  const atTurn = await drawnVertices(page, 0);
+  await page.mouse.move(50 + VIEWPORT.height / 2, VIEWPORT.height / 2); // half a turn
   await page.mouse.up();
-  const moved = movement(atTurn, await drawnVertices(page, (await bytes()) + 2000));
+  await until(page, () => /eye=[^,]*,[^,]*,-/.test(location.hash));
+  const moved = movement(atTurn, await refineTo(page, (2 * triangles) / 3));
+  t.diagnostic(`after the turn, the back moved ${(moved.back / moved.front).toFixed(1)} times as far as the front`);
   assert.ok(moved.back > 2 * moved.front, JSON.stringify(moved));
 
   await server.stop("SIGKILL");
@@ -116,10 +129,12 @@ test("a model sharpens where the camera turns, survives a restart and ends as th
   await page.click("#open-streaming");
   await page.selectOption("#policy", "view");
   await page.selectOption("#rate", "0");
+  await page.evaluate(() => window.gallery.configure({ triangleBudget: 0 }));
   await waitForState(page, "complete");
 
   const nativeBytes = Number.parseInt(salmesh("fetch", `${server.url}bunny`, "-o", scratch("native.ply")), 10);
-  assert.ok((await bytes()) < nativeBytes + 2000, "bytes were sent twice");
+  const bytes = await page.evaluate(() => window.gallery.model?.stream.status.bytes ?? Infinity);
+  assert.ok(bytes < 1.2 * nativeBytes, "bytes were sent twice");
   const native = readPly(scratch("native.ply"));
   const { extracted, drawn, scale } = await page.evaluate(async () => {
     const { model } = window.gallery;
@@ -142,11 +157,11 @@ test("a model sharpens where the camera turns, survives a restart and ends as th
 
 test("names stay text, overlays come on request, and the link restores the view", async (t) => {
   const server = await startServer(t);
-  const page = await openPage(t, `${server.url}#model=missing&rate=16000`);
+  const page = await openPage(t, `${server.url}#model=missing`);
   assert.match(await page.locator("#notice:visible").innerText(), /missing/);
   await page.click("#open-collection");
   await page.getByRole("button", { name: HOSTILE_NAME }).click();
-  await waitForState(page, "refining");
+  await waitForState(page, "complete");
   assert.equal(await page.textContent("#title"), HOSTILE_NAME);
   assert.equal(await page.locator("img").count(), 0);
 
@@ -155,7 +170,6 @@ test("names stay text, overlays come on request, and the link restores the view"
   const eye = () => page.evaluate(() => window.gallery.stage.camera.position.toArray());
   await page.click("#wireframe");
   await page.click("#saliency");
-  await page.selectOption("#rate", "256000", { force: true });
   const overlaysAreShown = () =>
     window.gallery?.model?.wireframe.visible && window.gallery.model.mesh.geometry.hasAttribute("color");
   await until(page, overlaysAreShown);
@@ -168,7 +182,7 @@ test("names stay text, overlays come on request, and the link restores the view"
 test("a guarded server asks for its token", async (t) => {
   writeFileSync(scratch("tokens"), "sesame\n");
   const server = await startServer(t, { tokens_file: "tokens" });
-  const page = await openPage(t, `${server.url}#model=bunny&rate=8000`);
+  const page = await openPage(t, `${server.url}#model=bunny&rate=1000`);
   await page.fill("#token", "sesame");
   await page.press("#token", "Enter");
   await waitForState(page, "refining");

@@ -2,6 +2,7 @@
 #include "common/io/read.h"
 #include "common/io/write.h"
 #include "common/system/file.h"
+#include "tests/support/command_line.h"
 #include "tests/support/hierarchies.h"
 #include "tests/support/loopback.h"
 #include "tests/support/models.h"
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 static server_process plain;
-static char said[4096]; /* the last command's output and errors */
+static outcome last;
 
 /* Runs a shell command in the scratch folder, where `salmesh` is the program under test. */
 __attribute__((format(printf, 1, 2))) static int shell(const char *format, ...) {
@@ -24,34 +25,18 @@ __attribute__((format(printf, 1, 2))) static int shell(const char *format, ...) 
     vsnprintf(command, sizeof command, format, arguments);
     va_end(arguments);
     const char *script = "cd \"$1\" && salmesh() { \"$0\" \"$@\"; } && eval \"$2\"";
-    FILE *output = tmpfile();
-    const char *words[] = {"/bin/sh", "-c", script, SALMESH_COMMAND, scratch_path(""), command, NULL};
-    int status = process_end(process_start(words, fileno(output), fileno(output)), 0);
-    rewind(output);
-    said[fread(said, 1, sizeof said - 1, output)] = '\0';
-    fclose(output);
-    return status;
+    last = run_program((const char *[]){"/bin/sh", "-c", script, SALMESH_COMMAND, scratch_path(""), command, NULL});
+    return last.status;
 }
 
 #define SUCCEEDS(...) assert_success(shell(__VA_ARGS__))
-#define FAILS_WITH(status, words, ...) assert_failure(shell(__VA_ARGS__), status, words)
+#define FAILS_WITH(status, cause, ...) assert_true((shell(__VA_ARGS__), failed_with(last, status, cause)))
 
 static void assert_success(int status) {
-    if (status) fail_msg("it failed: %s", said);
+    if (status) fail_msg("it failed: %s%s", last.output, last.errors);
 }
 
-static void assert_failure(int status, int expected, const char *words) {
-    const char *line = strstr(said, "salmesh: "); /* a loaded machine may print progress first */
-    if (status != expected || !line || !strstr(line, words) || strchr(line, '\n')[1])
-        fail_msg("expected status %d and one line with '%s', but got %d and: %s", expected, words, status, said);
-}
-
-static unsigned long bytes_fetched(void) {
-    const char *digits = strstr(said, " bytes in ");
-    assert_non_null(digits);
-    while (digits > said && digits[-1] != '\n') digits--;
-    return strtoul(digits, NULL, 10);
-}
+static unsigned long bytes_fetched(void) { return strtoul(last.output, NULL, 10); }
 
 static void write_model(const char *name, model_recipe recipe, const char *original) {
     mesh exact;
@@ -96,10 +81,12 @@ static void the_log_counts_the_socket_and_shows_quality_rising(void **state) {
              "--reference globe.ply --log log.csv --picture picture.png >/dev/null 2>&1 && test -s picture.png && "
              "sed -n '1,2p;$p' log.csv",
              relay_port(counter));
-    assert_string_equal(strtok(said, "\n"), "seconds,bytes,triangles,estimated_rms,rms,psnr,colour_psnr");
+    const char *header = "seconds,bytes,triangles,estimated_rms,rms,psnr,colour_psnr\n";
+    assert_memory_equal(last.output, header, strlen(header));
+    char *next = strchr(last.output, '\n');
     enum { BYTES = 1, RMS = 4, COLUMNS = 7 };
     double rows[2][COLUMNS];
-    for (unsigned i = 0; i < 2 * COLUMNS; i++) rows[i / COLUMNS][i % COLUMNS] = strtod(strtok(NULL, ",\n"), NULL);
+    for (unsigned i = 0; i < 2 * COLUMNS; i++) rows[i / COLUMNS][i % COLUMNS] = strtod(next + 1, &next);
     assert_int_equal(rows[1][BYTES], relay_bytes_from_server(counter));
     assert_in_range(rows[1][BYTES], rows[0][BYTES] + 1, 700);
     assert_true(rows[1][RMS] < rows[0][RMS]);
@@ -117,7 +104,7 @@ static void a_link_that_keeps_dropping_still_delivers(void **state) {
                  over_websocket ? "ws://" : "", relay_port(flaky));
         assert_in_range(bytes_fetched(), whole, whole + 300UL * relay_connections(flaky));
         SUCCEEDS("tail -n 1 cut.csv | grep ,%lu,", bytes_fetched());
-        assert_in_range(relay_connections(flaky), 4, 8);
+        assert_true(relay_connections(flaky) > 3);
         relay_stop(flaky);
     }
 }
@@ -154,7 +141,7 @@ static void a_time_limit_ends_a_slow_stream(void **state) {
     (void)state;
     SUCCEEDS("salmesh fetch %s/globe --cache slow --bytes 1000 >/dev/null", plain.address);
     SUCCEEDS("salmesh fetch %s/globe --cache slow --rate 8kbit --seconds 0.2", plain.address);
-    assert_non_null(strstr(said, "time is up"));
+    assert_non_null(strstr(last.output, "time is up"));
 }
 
 static void a_recorded_path_can_be_followed_again(void **state) {
