@@ -63,8 +63,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     salmesh_client_connect(client, 0);
     for (unsigned steps = 0; bytes_left(&script) && steps < 64; steps++) {
         act(client, &script, &genuine);
-        uint8_t request[64];
-        while (salmesh_client_send(client, request, sizeof request, 0)) continue;
+        uint8_t outgoing[64];
+        while (salmesh_client_send(client, outgoing, sizeof outgoing, 0)) continue;
         salmesh_client_estimated_rms(client);
         if (allocated_bytes && allocated_bytes() > memory_before + MEMORY_LIMIT) abort();
     }
