@@ -8,17 +8,23 @@
 
 /* The queue to keep. More rides out jitter; less answers a camera sooner. */
 static const double QUEUE_SECONDS = 0.08;
+/* Below 32 kbit/s it is these bytes instead, since smaller writes would be mostly packet headers. */
+static const double MIN_QUEUE_BYTES = 320;
+/* Jitter looks like a queue, and would shrink the window without end. It shows as acknowledgements that come sooner
+ * than the link's rate allows, and the window gets this multiple of their mean, up to a share of the round trip. */
+static const double JITTER_MULTIPLE = 8, MAX_JITTER_SHARE = 0.5, JITTER_WEIGHT = 0.125;
 /* The first flight. More saves a round trip on a long link; this much takes 150 ms at 32 kbit/s. */
 static const double FIRST_WINDOW = 600;
-static const double MIN_WINDOW = 200, MAX_WINDOW = 64 << 20;
+static const double MAX_WINDOW = 64 << 20;
 /* How much the window may widen for each byte acknowledged. A shaper that lets a burst through looks fast, and all
  * that the window has gained by the end of the burst then queues. Short round trips are cheap, so they widen less. */
 static const double MIN_WIDENING = 0.125, MAX_WIDENING = 2, FULL_WIDENING_ROUND_TRIP = 0.02;
 static const double BULK_WIDENING = 15;
 /* Busy time over which the rate is averaged: steadiness against following a link that changes. */
-static const double RATE_MEMORY_SECONDS = 0.2;
-/* Measuring the round trip again idles the link for one; never doing so would starve a route that has grown longer. */
-static const double ROUND_TRIP_LIFE = 15, STARVED_ROUND_TRIP_LIFE = 3;
+static const double RATE_MEMORY_SECONDS = 0.2, UNQUEUED_WEIGHT = 0.1;
+/* After this long with every delay above the target, the route may have grown longer, and is measured again. That idles
+ * the link for a round trip. */
+static const double ROUND_TRIP_LIFE = 8;
 /* Between two writes that should travel as separate packets. */
 static const double PACKET_PAUSE = 0.002;
 static const double PACKET_BYTES = 1400;
@@ -29,9 +35,17 @@ static pacer_mark *mark_at(pacer *p, unsigned index) { return &p->marks[(p->firs
 
 static double link_rate(const pacer *p) { return p->busy_seconds > 0 ? p->busy_bytes / p->busy_seconds : INFINITY; }
 
+static double queue_seconds(const pacer *p) { return fmax(QUEUE_SECONDS, MIN_QUEUE_BYTES / link_rate(p)); }
+
+static double jitter_seconds(const pacer *p) {
+    return fmin(JITTER_MULTIPLE * p->haste, MAX_JITTER_SHARE * fmax(p->round_trip - QUEUE_SECONDS, 0));
+}
+
+static double window_seconds(const pacer *p) { return p->round_trip + jitter_seconds(p) + queue_seconds(p); }
+
 /* Half the queue. On a thin link, a window sent as one packet would leave the link idle until its acknowledgement,
  * and crumbs would waste it on headers. */
-static double best_write(const pacer *p) { return fmax(link_rate(p) * QUEUE_SECONDS, MIN_WINDOW) / 2; }
+static double best_write(const pacer *p) { return link_rate(p) * queue_seconds(p) / 2; }
 
 size_t pacer_room(const pacer *p) {
     double in_flight = (double)pacer_in_flight(p), room = p->window - in_flight;
@@ -49,13 +63,13 @@ size_t pacer_write_limit(const pacer *p, double now) {
 }
 
 void pacer_sent(pacer *p, size_t bytes, double now) {
-    bool ends_packet = bytes >= pacer_write_limit(p, now) && bytes < PACKET_BYTES;
+    bool ends_packet = probing(p) || best_write(p) < PACKET_BYTES;
     /* After a silence the whole window is free, but it would all land in the queue. So bytes leave only
      * a little faster than the link takes them: a window's worth gains half a queue. */
-    double gain = (p->round_trip + QUEUE_SECONDS) / (p->round_trip + QUEUE_SECONDS / 2);
+    double gain = window_seconds(p) / (p->round_trip + queue_seconds(p) / 2);
     double crossing = p->fills_link ? (double)bytes / (gain * link_rate(p)) : 0;
     p->drained_at = fmax(pacer_in_flight(p) ? p->drained_at : now, now) + crossing;
-    p->held_until = fmax(ends_packet ? now + PACKET_PAUSE : now, p->drained_at - QUEUE_SECONDS / 2);
+    p->held_until = fmax(ends_packet ? now + PACKET_PAUSE : now, p->drained_at - queue_seconds(p) / 2);
     if (probing(p)) p->probe = PROBE_SENT;
     p->sent += bytes;
     double resolution = (p->round_trip + QUEUE_SECONDS) / (0.8 * PACER_MARKS);
@@ -79,13 +93,9 @@ static pacer_mark retire_marks(pacer *p, uint64_t total) {
 }
 
 static void measure_round_trip(pacer *p, double delay, double now) {
-    if (p->probe == PROBE_SENT || delay <= p->round_trip) {
-        p->round_trip = delay;
-        p->round_trip_time = now;
-        p->probe = PROBE_NONE;
-    } else if (now - p->round_trip_time > (p->window > MIN_WINDOW ? ROUND_TRIP_LIFE : STARVED_ROUND_TRIP_LIFE)) {
-        p->probe = PROBE_DUE;
-    }
+    if (p->probe == PROBE_SENT || delay < p->round_trip) p->round_trip = delay;
+    if (delay < p->round_trip + jitter_seconds(p) + QUEUE_SECONDS) p->round_trip_time = now;
+    p->probe = now - p->round_trip_time > ROUND_TRIP_LIFE ? PROBE_DUE : PROBE_NONE;
 }
 
 static void measure_rate(pacer *p, double bytes, double first_sent, double now) {
@@ -93,7 +103,17 @@ static void measure_rate(pacer *p, double bytes, double first_sent, double now) 
     double kept = exp(-busy / RATE_MEMORY_SECONDS);
     p->busy_bytes = p->busy_bytes * kept + bytes;
     p->busy_seconds = p->busy_seconds * kept + busy;
+    p->haste += JITTER_WEIGHT * (fmax(bytes / link_rate(p) - busy, 0) - p->haste);
     p->last_ack_time = now;
+}
+
+static void watch_queue(pacer *p, double queueing, double in_flight) {
+    if (queueing < QUEUE_SECONDS / 8 && in_flight > 0.9 * p->window) p->fills_link = false;
+    if (p->fills_link || queueing < jitter_seconds(p) + QUEUE_SECONDS / 2) return;
+    p->fills_link = true;
+    /* What went before may have been a shaper's burst. */
+    p->busy_bytes *= UNQUEUED_WEIGHT;
+    p->busy_seconds *= UNQUEUED_WEIGHT;
 }
 
 static double widening(const pacer *p) {
@@ -107,12 +127,11 @@ bool pacer_acknowledge(pacer *p, uint64_t total, double now) {
     pacer_mark newest = retire_marks(p, total);
     p->acknowledged = total;
     measure_round_trip(p, now - newest.time, now);
+    watch_queue(p, now - newest.time - p->round_trip, newest.in_flight);
     measure_rate(p, bytes, first_sent, now);
-    bool queued = now - newest.time - p->round_trip > QUEUE_SECONDS / 2;
-    if (queued || newest.in_flight > 0.9 * p->window) p->fills_link = queued;
 
     double grown = fmin(p->window + widening(p) * bytes, (1 + fmax(widening(p), MAX_WIDENING)) * newest.in_flight);
-    double fitting = link_rate(p) * (p->round_trip + QUEUE_SECONDS);
-    p->window = fmax(MIN_WINDOW, fmin(fmin(fitting, MAX_WINDOW), fmax(grown, p->window)));
+    double fitting = link_rate(p) * window_seconds(p);
+    p->window = fmin(fmin(fitting, MAX_WINDOW), fmax(grown, p->window));
     return true;
 }

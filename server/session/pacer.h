@@ -18,9 +18,10 @@ typedef struct {
 typedef struct {
     uint64_t sent, acknowledged;
     double window;
-    double round_trip, round_trip_time; /* the least seen, without queueing, and when; 0 until the first */
+    double round_trip, round_trip_time; /* the least seen, without queueing, and when it last looked right */
     double last_ack_time;
     double busy_bytes, busy_seconds; /* fading sums; their ratio is the link's rate */
+    double haste;                    /* the mean time by which acknowledgements beat that rate */
     bool is_bulk;    /* set it while no camera is expected: the window then opens faster, at some risk of a queue */
     bool fills_link; /* the window has been seen to queue, so the rate is more than a lower bound */
     enum { PROBE_NONE, PROBE_DUE, PROBE_SENT } probe;

@@ -150,6 +150,8 @@ static bool start_next(session *s, size_t window, size_t written, size_t capacit
     parcel next;
     size_t room = smaller(smaller(window > written ? window - written : 0, capacity - written), budget);
     if (!choose(s, room, now, &next)) return false;
+    /* The end of a message that was cut would need a packet to itself. */
+    if (written && parcel_size(&next) > capacity - written) return false;
     if (parcel_size(&next) > budget) {
         fit_to_budget(s, budget, &next);
     } else if (!window_allows(s, window, written, parcel_size(&next)) ||

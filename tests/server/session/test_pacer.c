@@ -88,6 +88,18 @@ static void a_long_fast_link_is_full_after_eight_round_trips(void **state) {
     }
 }
 
+static void jitter_is_not_taken_for_a_queue(void **state) {
+    (void)state;
+    static const double rates[] = {12e3, 50e3, 750e3};
+    for (size_t i = 0; i < COUNT_OF(rates); i++) {
+        path p = path_create(rates[i], 0.5, 0);
+        p.jitter = 0.2;
+        run_until(&p, 8);
+        assert_between(share_of_link_filled(&p, 30), 0.85, 1.01);
+        path_free(&p);
+    }
+}
+
 static void it_follows_a_link_that_changes(void **state) {
     (void)state;
     path p = path_create(256e3, 0.05, 0);
@@ -123,6 +135,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_thin_link_stays_full_with_a_short_queue),
         cmocka_unit_test(a_long_fast_link_is_full_after_eight_round_trips),
+        cmocka_unit_test(jitter_is_not_taken_for_a_queue),
         cmocka_unit_test(it_follows_a_link_that_changes),
         cmocka_unit_test(it_refuses_an_acknowledgement_of_unsent_bytes),
     };
