@@ -17,18 +17,19 @@ static const float MIN_AREA = 0.05f;
 static const float COARSE_DRAG = 0.01f;
 static const float FINE_DRAG = 0.1f;
 static const float UNTANGLE = 1;
+static const float FAR = 8;
 static const float STEP_RATIO = 0.5f;
 /* A face splits when its squared error exceeds this many squared steps. */
 static const float SPLIT_ERROR = 0.1f;
 /* What bits weigh against error. More makes the details sparser, and leaves more error to later stages. */
-static const float NORMAL_PRICE = 0.5f;
-static const float TANGENT_PRICE = 0.1f;
+static const float NORMAL_PRICE = 0.6f;
+static const float TANGENT_PRICE = 0.15f;
 static const float FINE_NORMAL_PRICE = 0;
 static const float FINE_TANGENT_PRICE = 0.1f;
 static const float COARSE_NORMAL_LENGTH = 0;
 static const float FINE_NORMAL_LENGTH = 0.5f;
-static const float COARSE_ROUNDS = 6;
-static const float COARSE_ITERATIONS = 12;
+static const float COARSE_ROUNDS = 5;
+static const float COARSE_ITERATIONS = 8;
 static const float FINE_ROUNDS = 2;
 static const float FINE_ITERATIONS = 5;
 static const float SAMPLES_PER_FACE = 3;
@@ -149,7 +150,7 @@ bool fit_parametrise(fitting *f, const target *goal, failure *why) {
                                  .iterations = (unsigned)COARSE_ITERATIONS});
         float next_step = f->step * STEP_RATIO;
         bool last = next_step < SETTLING_STEP || (float)f->mesh.levels.triangles > MAX_COARSE_TRIANGLES / 2;
-        split_leaves(f, &s, (split_rule){SPLIT_ERROR * next_step * next_step, 8 * f->error.rms, 0});
+        split_leaves(f, &s, (split_rule){SPLIT_ERROR * next_step * next_step, FAR * f->error.rms, 0});
         stage_end(&s);
         if (!quantised && (last || next_step < QUANTISING_STEP) && !(quantised = semi_regular_quantise(&f->mesh, why)))
             return false;

@@ -17,11 +17,11 @@ static const float FACING_PENALTY = 2;
 static const float CURVE_PULL = 0.2f;
 /* Matches past this many times the mean squared distance pull harder, which draws the fit into thin tips. */
 static const float OUTLIER_ERROR = 30;
-static const float MAX_OUTLIER_PULL = 3;
+static const float MAX_OUTLIER_PULL = 1;
 /* Resistance to any move, as a share of that along the normal. Less slides faster, but overshoots on tight curves. */
 static const float SPREAD_DRAG = 0.5f;
 /* A face that turns this far from the goal's normal is folding, and its corners are drawn to their neighbours. */
-static const float SOUND_QUALITY = 0.4f;
+static const float SOUND_QUALITY = 0.15f;
 static const float MAX_NORMAL_WEIGHT = 4;
 static const float NORMAL_DRAG = 0.3f;
 static const float FAR_DRAG_AREA = 4;

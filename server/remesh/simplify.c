@@ -13,9 +13,9 @@ static const float POINT_WEIGHT = 0.01f;
 /* A boundary or crease holds its place as firmly as a strip of surface this wide. */
 static const float CURVE_WIDTH = 0.005f;
 /* Triangles of lower quality than this (1 is equilateral) make a collapse dearer. */
-static const float GOOD_QUALITY = 0.6f;
+static const float GOOD_QUALITY = 0.65f;
 /* How much dearer each unit of squared departure from regular valences makes a collapse. */
-static const float VALENCE_PENALTY = 0.15f;
+static const float VALENCE_PENALTY = 0.07f;
 /* A face may not turn further than this in one collapse. */
 static const float MIN_TURN_COSINE = 0.2f;
 /* The threshold's growth for each sweep: fast while the mesh is large, and close to greedy order near the base. */
@@ -79,7 +79,7 @@ static merger plan_merger(const simplifier *s, uint32_t half) {
         position = places[curves[0] == 2];
     else
         position = places[quadric_error(&sum, places[1]) < quadric_error(&sum, places[0])];
-    float cost = (float)quadric_error(&sum, position);
+    float cost = (float)(quadric_error(&sum, position) / sqrt(sum.xx + sum.yy + sum.zz + 1e-30));
     return (merger){position, cost > FLT_MIN ? cost : FLT_MIN};
 }
 
@@ -183,7 +183,7 @@ static float first_threshold(const simplifier *s) {
     double exponents = 0, count = 1;
     for (uint32_t half = 0; half < 3 * s->live_faces; half += 7)
         if (s->costs[half] < INFINITY) exponents += ilogbf(s->costs[half]), count++;
-    return fminf(ldexpf(1, (int)(exponents / count) - 1), 1e-14f);
+    return fminf(ldexpf(1, (int)(exponents / count) - 1), 1e-11f);
 }
 
 simplifier *simplifier_create(const shell *source) {

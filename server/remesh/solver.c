@@ -13,14 +13,12 @@ static const float NORM_SHARE = 0.55f;
 /* Its squared slope summed over that area, which is the same on every level. */
 static const float SLOPE_NORM = 4;
 /* The size, in steps, under which a tangential detail counts as zero. Smaller is sparser, but slower to wake. */
-static const float TANGENT_FLOOR = 0.1f;
+static const float TANGENT_FLOOR = 0.04f;
 /* The size, in steps, past which a tangential detail's cost turns from linear to logarithmic. */
 static const float TANGENT_KNEE = 8;
 static const float NORMAL_FLOOR = 0.5f;
 static const float NORMAL_KNEE = 1;
-static const float SLOPE_SHARE = 0;
-static const float RESYNTH = 0;
-static const float BASE_PRICE = 1;
+static const float BASE_PRICE = 0.02f;
 
 typedef struct {
     vec4 normal, along, across;
@@ -81,11 +79,11 @@ static void price_details(system_state *s, const semi_regular *m, const basis *b
     for (size_t v = 0; v < s->count; v++) {
         float area = drags[v][0], weight = axes[v][3];
         if (!(area > 1e-20f && weight > 1e-20f)) continue;
-        float norm = NORM_SHARE * area, steps = sqrtf(norm + SLOPE_SHARE) / settings->step;
+        float norm = NORM_SHARE * area, steps = sqrtf(norm) / settings->step;
         vec4 detail = vec4_from(m->shape.details.items[v]);
         if (v < settings->settled_count) detail -= (vec4){0, settings->settled[v].y, settings->settled[v].z, 0};
         float tangent = sqrtf(detail[1] * detail[1] + detail[2] * detail[2]);
-        s->prices[v] = (norm + SLOPE_SHARE) *
+        s->prices[v] = (norm) *
                        (vec4){settings->normal_price * reweight(fabsf(detail[0]) * steps, NORMAL_FLOOR, NORMAL_KNEE),
                               settings->tangent_price * reweight((fabsf(detail[1]) * 0.7f + tangent * 0.3f) * steps,
                                                                  TANGENT_FLOOR, TANGENT_KNEE),
@@ -173,18 +171,11 @@ void solver_step(semi_regular *m, const basis *b, const misfit *errors, const so
     price_details(&s, m, b, errors, settings);
     vec4 *change = allocate(count, sizeof *change);
     conjugate_gradients(&s, b, errors, settings->iterations, change);
-    if (RESYNTH) {
-        for (size_t v = 0; v < count; v++)
-            m->shape.details.items[v] = vec3_add(m->shape.details.items[v], vec3_from(change[v]));
-        must_fit(wavelet_synthesise(&m->shape, &m->levels));
-        semi_regular_positions(m, errors->fit->surface.positions);
-    } else {
-        for (size_t v = 0; v < count; v++) change[v] = to_world(&s.frames[v], change[v]);
-        basis_synthesise(b, change);
-        vec3 *positions = errors->fit->surface.positions;
-        for (size_t v = 0; v < count; v++) positions[v] = vec3_add(positions[v], vec3_from(change[v]));
-        must_fit(wavelet_analyse(&m->shape, &m->levels, positions));
-    }
+    for (size_t v = 0; v < count; v++) change[v] = to_world(&s.frames[v], change[v]);
+    basis_synthesise(b, change);
+    vec3 *positions = errors->fit->surface.positions;
+    for (size_t v = 0; v < count; v++) positions[v] = vec3_add(positions[v], vec3_from(change[v]));
+    must_fit(wavelet_analyse(&m->shape, &m->levels, positions));
     free(change);
     free(s.frames);
     free(vectors);
