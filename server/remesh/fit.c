@@ -3,7 +3,7 @@
 #include "server/remesh/fit.h"
 
 #include "common/system/memory.h"
-#include "server/remesh/pockets.h"
+#include "server/remesh/remap.h"
 #include "server/remesh/solver.h"
 
 #include <string.h>
@@ -12,12 +12,14 @@
 static const float FIRST_STEP = 1.6e-4f;
 static const float QUANTISING_STEP = 3e-5f;
 static const float SETTLING_STEP = 4e-6f;
-static const float POCKET = 1;
+static const float REMAP_STEP = 5e-5f;
 static const float MIN_AREA = 0.05f;
 static const float COARSE_DRAG = 0.01f;
 static const float FINE_DRAG = 0.1f;
-static const float UNTANGLE = 1;
+static const float REMAP = 7;
 static const float FAR = 8;
+static const float MAX_FINE_STAGES = 10;
+static const float MIN_GAIN = 0.92f;
 static const float STEP_RATIO = 0.5f;
 /* A face splits when its squared error exceeds this many squared steps. */
 static const float SPLIT_ERROR = 0.1f;
@@ -39,7 +41,7 @@ static const float SPLIT_RESIDUE = 0.2f;
 /* Refinement aims this far under its limit, so that it seldom needs one more stage for the last few percent. */
 static const float AIM = 0.93f;
 
-enum { MAX_FINE_STAGES = 6, ERROR_CLASSES = 512, CLASSES_PER_OCTAVE = 4 };
+enum { ERROR_CLASSES = 512, CLASSES_PER_OCTAVE = 4 };
 
 /* What stays the same while the hierarchy does. */
 typedef struct {
@@ -70,8 +72,14 @@ static void measure(fitting *f, stage *s, float normal_length, float drag) {
 
 static void solve(fitting *f, stage *s, unsigned rounds, const solver_settings *settings) {
     basis b = basis_create(&f->mesh.levels);
-    while (rounds--) {
+    for (unsigned round = 0; round < rounds; round++) {
         measure(f, s, settings->normal_length, settings->sliding_drag);
+        if (round == rounds / 2 && f->step < REMAP_STEP &&
+            remap_faults(&s->errors, fmaxf(REMAP * f->error.rms, 12e-4f))) {
+            must_fit(wavelet_analyse(&f->mesh.shape, &f->mesh.levels, s->errors.fit->surface.positions));
+            target_refit(s->errors.fit);
+            measure(f, s, settings->normal_length, settings->sliding_drag);
+        }
         solver_step(&f->mesh, &b, &s->errors, settings);
         target_refit(s->errors.fit);
     }
@@ -113,7 +121,6 @@ static float leaf_score(const leaf_error *leaf, float normal_length) {
 static bool split_leaves(fitting *f, const stage *s, split_rule rule) {
     hierarchy *h = &f->mesh.levels;
     size_t before = h->triangles;
-    if (UNTANGLE && tangles_relax(&s->errors, UNTANGLE * rule.distance)) must_fit(wavelet_analyse(&f->mesh.shape, h, s->errors.fit->surface.positions));
     for (uint32_t triangle = 0; triangle < s->errors.fit->surface.face_count && h->triangles < f->max_triangles;) {
         leaf_error leaf = next_leaf(s, &triangle);
         unsigned level = h->faces.items[leaf.face].level;
@@ -122,10 +129,6 @@ static bool split_leaves(fitting *f, const stage *s, split_rule rule) {
             must_fit(hierarchy_split(h, leaf.face));
     }
     must_fit(wavelet_synthesise(&f->mesh.shape, h));
-    vec3 *positions = allocate(h->vertices.count, sizeof *positions);
-    semi_regular_positions(&f->mesh, positions);
-    if (pockets_enter(&s->errors, POCKET * rule.distance, positions, h->vertices.count)) must_fit(wavelet_analyse(&f->mesh.shape, h, positions));
-    free(positions);
     return h->triangles > before;
 }
 
@@ -145,7 +148,8 @@ bool fit_parametrise(fitting *f, const target *goal, failure *why) {
         solve(f, &s, (unsigned)COARSE_ROUNDS,
               &(solver_settings){.step = f->step,
                                  .normal_price = NORMAL_PRICE,
-                                 .tangent_price = TANGENT_PRICE, .sliding_drag = COARSE_DRAG,
+                                 .tangent_price = TANGENT_PRICE,
+                                 .sliding_drag = COARSE_DRAG,
                                  .normal_length = COARSE_NORMAL_LENGTH * f->error.rms,
                                  .iterations = (unsigned)COARSE_ITERATIONS});
         float next_step = f->step * STEP_RATIO;
@@ -185,45 +189,64 @@ static float choose_threshold(const fitting *f, const stage *s, fit_error limit,
     return 0;
 }
 
-static bool is_within(fit_error error, fit_error limit) {
-    return error.rms <= limit.rms && error.hausdorff <= limit.hausdorff && error.normal_rms <= limit.normal_rms;
+static void collect_faults(fitting *f, const stage *s, float distance) {
+    const shell *fit = &s->errors.fit->surface;
+    index_array faces = {0};
+    for (uint32_t face = 0; face < fit->face_count; face++)
+        if (s->errors.faces[face].worst > distance * distance) must_fit(ARRAY_PUSH(&faces, face));
+    shell_free(&f->faults);
+    if (faces.count) f->faults = shell_select(fit, faces.items, (uint32_t)faces.count);
+    free(faces.items);
 }
 
-static void blame(fitting *f, const stage *s, float distance) {
-    f->blamed.count = 0;
-    for (uint32_t half = 0; half < 3 * s->errors.fit->surface.face_count; half++)
-        if (s->errors.edge_hints[half] != NO_INDEX && s->errors.faces[half / 3].worst > distance * distance)
-            must_fit(ARRAY_PUSH(&f->blamed, s->errors.edge_hints[half]));
+static float normal_length_for(fit_error limit) { return FINE_NORMAL_LENGTH * limit.rms / limit.normal_rms; }
+
+static stage solve_finely(fitting *f, const target *goal, fit_error limit) {
+    stage s = stage_begin(f, goal, 50000);
+    f->step = fmaxf(f->step * STEP_RATIO, limit.rms / sqrtf((float)f->mesh.levels.vertices.count));
+    solve(f, &s, (unsigned)FINE_ROUNDS,
+          &(solver_settings){.step = f->step,
+                             .normal_price = FINE_NORMAL_PRICE,
+                             .tangent_price = FINE_TANGENT_PRICE,
+                             .sliding_drag = FINE_DRAG,
+                             .normal_length = normal_length_for(limit),
+                             .settled = f->settled.items,
+                             .settled_count = f->settled.count,
+                             .iterations = (unsigned)FINE_ITERATIONS});
+    return s;
+}
+
+static void split_toward(fitting *f, const stage *s, fit_error limit) {
+    float normal_length = normal_length_for(limit);
+    split_leaves(f, s,
+                 (split_rule){choose_threshold(f, s, limit, normal_length), 0.6f * limit.hausdorff, normal_length});
+}
+
+static bool is_gaining(float error, float previous, float limit) {
+    return error > limit && error < MIN_GAIN * previous;
 }
 
 void fit_refine(fitting *f, const target *goal, fit_error limit) {
-    float normal_length = FINE_NORMAL_LENGTH * limit.rms / limit.normal_rms;
+    fit_error previous = {INFINITY, INFINITY, INFINITY};
     for (unsigned stages = 1;; stages++) {
-        stage s = stage_begin(f, goal, 50000);
-        f->step = fmaxf(f->step * STEP_RATIO, limit.rms / sqrtf((float)f->mesh.levels.vertices.count));
-        solve(f, &s, (unsigned)FINE_ROUNDS,
-              &(solver_settings){.step = f->step,
-                                 .normal_price = FINE_NORMAL_PRICE,
-                                 .tangent_price = FINE_TANGENT_PRICE, .sliding_drag = FINE_DRAG,
-                                 .normal_length = normal_length,
-                                 .settled = f->settled.items,
-                                 .settled_count = f->settled.count,
-                                 .iterations = (unsigned)FINE_ITERATIONS});
-        bool finished = is_within(f->error, limit) || stages == MAX_FINE_STAGES;
-        if (finished)
-            blame(f, &s, limit.hausdorff);
+        stage s = solve_finely(f, goal, limit);
+        bool goes_on =
+            stages < MAX_FINE_STAGES && (is_gaining(f->error.rms, previous.rms, limit.rms) ||
+                                         is_gaining(f->error.hausdorff, previous.hausdorff, limit.hausdorff) ||
+                                         is_gaining(f->error.normal_rms, previous.normal_rms, limit.normal_rms));
+        previous = f->error;
+        if (goes_on)
+            split_toward(f, &s, limit);
         else
-            split_leaves(
-                f, &s,
-                (split_rule){choose_threshold(f, &s, limit, normal_length), 0.6f * limit.hausdorff, normal_length});
+            collect_faults(f, &s, limit.hausdorff);
         stage_end(&s);
-        if (finished) return;
+        if (!goes_on) return;
     }
 }
 
 void fitting_free(fitting *f) {
     semi_regular_free(&f->mesh);
     free(f->settled.items);
-    free(f->blamed.items);
+    shell_free(&f->faults);
     *f = (fitting){0};
 }

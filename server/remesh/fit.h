@@ -14,9 +14,9 @@ typedef struct {
     semi_regular mesh;
     unsigned max_level;
     size_t max_triangles;
-    fit_error error;    /* as last estimated */
-    index_array blamed; /* faces of the goal near which the last refinement stayed too far off */
-    uint32_t folds;     /* triangles that face away from the surface */
+    fit_error error; /* as last estimated */
+    shell faults;    /* the triangles that were too far off or folded when the fit last stopped */
+    uint32_t folds;  /* triangles that face away from the surface */
 
     float step;          /* the quantiser step that the fit has come down to */
     ARRAY(vec3) settled; /* the details as fit_parametrise left them */

@@ -25,6 +25,7 @@ static const float SOUND_QUALITY = 0.15f;
 static const float MAX_NORMAL_WEIGHT = 4;
 static const float NORMAL_DRAG = 0.3f;
 static const float FAR_DRAG_AREA = 4;
+static const float TIP_COSINE = 0.6f;
 static const float TANGENTIAL = 1;
 static const float UNFOLDING_PULL = 1;
 
@@ -77,6 +78,22 @@ static void match_edges(void *context, size_t begin, size_t end) {
     }
 }
 
+/* The centroid, unless the face rises to a sharp tip: that is where the fit will be furthest off. */
+static vec3 sample_face(const target *goal, uint32_t face, vec3 normal, float weights[3]) {
+    float least = TIP_COSINE * vec3_length(normal);
+    unsigned tip = 3;
+    for (unsigned k = 0; k < 3; k++) {
+        float agreement = vec3_dot(normal, goal->normals[goal->surface.corners[3 * face + k]]);
+        if (agreement < least) least = agreement, tip = k;
+    }
+    vec3 point = {0, 0, 0};
+    for (unsigned k = 0; k < 3; k++) {
+        weights[k] = tip == 3 ? 1.0f / 3 : k == tip ? 0.9f : 0.05f;
+        point = vec3_add_scaled(point, shell_corner(&goal->surface, 3 * face + k), weights[k]);
+    }
+    return point;
+}
+
 static void match_samples(void *context, size_t begin, size_t end) {
     const batch *b = context;
     misfit *m = b->m;
@@ -85,13 +102,14 @@ static void match_samples(void *context, size_t begin, size_t end) {
     for (size_t i = begin; i < end; i++) {
         uint32_t face = (uint32_t)(b->first + i) * m->sample_stride, *hint = &m->sample_hints[b->first + i];
         vec3 normal = shell_area_normal(goal, face);
-        locator_query query =
-            make_query(m, shell_centroid(goal, face), normal, b->areas[*hint == NO_INDEX ? latest : *hint]);
+        float weights[3];
+        vec3 point = sample_face(m->goal, face, normal, weights);
+        locator_query query = make_query(m, point, normal, b->areas[*hint == NO_INDEX ? latest : *hint]);
         location found = find_from(&m->fit->faces, &query, hint, &latest);
         b->matches[i] = (match){found.face,
                                 {found.weights[0], found.weights[1], found.weights[2]},
                                 vec3_scale(found.offset, -1),
-                                target_normal(m->goal, face, (float[3]){1, 1, 1}),
+                                target_normal(m->goal, face, weights),
                                 vec3_length(normal) / 2 * (float)m->sample_stride};
     }
 }

@@ -14,7 +14,7 @@ typedef struct {
     float normal_error; /* squared difference of shading normals, times area */
     bool is_folded;
     float stray;
-    float worst;        /* the largest squared distance */
+    float worst; /* the largest squared distance */
 } face_misfit;
 
 typedef struct {

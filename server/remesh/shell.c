@@ -54,6 +54,24 @@ static void *resize(void *items, size_t count, size_t size) {
     return items;
 }
 
+void shell_separate_fans(shell *s) {
+    bool *has_fan = allocate(s->vertex_count, sizeof *has_fan);
+    size_t rim_edges = 0;
+    for (uint32_t half = 0; half < 3 * s->face_count; half++) rim_edges += s->twins[half] == NO_INDEX;
+    s->positions = resize(s->positions, s->vertex_count + rim_edges, sizeof *s->positions);
+    for (uint32_t first = 0; first < 3 * s->face_count; first++) {
+        if (s->twins[first] != NO_INDEX) continue;
+        uint32_t vertex = s->corners[first];
+        if (has_fan[vertex]) {
+            for (uint32_t half = first; half != NO_INDEX; half = s->twins[half_edge_previous(half)])
+                s->corners[half] = s->vertex_count;
+            s->positions[s->vertex_count++] = s->positions[vertex];
+        }
+        has_fan[vertex] = true;
+    }
+    free(has_fan);
+}
+
 void shell_append(shell *to, const shell *more) {
     uint32_t first = 3 * to->face_count, halves = 3 * more->face_count;
     to->positions = resize(to->positions, (size_t)to->vertex_count + more->vertex_count, sizeof *to->positions);

@@ -45,6 +45,9 @@ void shell_link(shell *s);
 /* A linked copy of the listed faces, in that order, with only their vertices. `from` need not be linked. */
 shell shell_select(const shell *from, const uint32_t *faces, uint32_t count);
 
+/* Gives each fan of faces its own vertex, where a selection has left several round one. */
+void shell_separate_fans(shell *s);
+
 /* Adds a linked copy of `more`, without its creases. */
 void shell_append(shell *to, const shell *more);
 

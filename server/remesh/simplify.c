@@ -22,6 +22,10 @@ static const float MIN_TURN_COSINE = 0.2f;
 static const float FAST_GROWTH = 4;
 static const float CAREFUL_GROWTH = 1.25f;
 /* No collapse within the unit box costs this much. */
+static const float WEB_GAP = 0.0015f;
+static const float WEB_PENALTY = 30;
+static const float WEB_SLOPE = 1;
+static const float WEB_COST = 5e-8f;
 static const float MAX_COST = 1e4f;
 
 enum { CAREFUL_FACES = 12000, PRICING_GRAIN = 1 << 15 };
@@ -30,6 +34,7 @@ struct simplifier {
     collapsible mesh;
     quadric *quadrics;
     float *costs; /* for each half-edge that owns its edge, a lower bound or the last refusal; infinite otherwise */
+    const locator *original;
     uint32_t live_faces;
     float threshold;
 };
@@ -44,18 +49,18 @@ static void add_quadric(simplifier *s, uint32_t half, quadric term) {
     *sum = quadric_add(sum, &term);
 }
 
-static void gather_quadrics(simplifier *s) {
+static void gather_quadrics(simplifier *s, const float *emphasis) {
     const shell *surface = &s->mesh.surface;
     for (uint32_t face = 0; face < surface->face_count; face++) {
         vec3 normal = shell_area_normal(surface, face), axis = vec3_unit(normal);
-        double share = vec3_length(normal) / 6;
         for (uint32_t half = 3 * face; half < 3 * face + 3; half++) {
+            double weight = emphasis ? emphasis[surface->corners[half]] : 1, share = weight * vec3_length(normal) / 6;
             vec3 start = shell_corner(surface, half);
             add_quadric(s, half, quadric_about(start, axis, share, POINT_WEIGHT * share));
             if (!shell_is_sharp(surface, half)) continue;
             vec3 along = vec3_sub(shell_corner(surface, half_edge_next(half)), start);
             quadric wall =
-                quadric_about(start, vec3_unit(vec3_cross(along, axis)), CURVE_WIDTH * vec3_length(along), 0);
+                quadric_about(start, vec3_unit(vec3_cross(along, axis)), weight * CURVE_WIDTH * vec3_length(along), 0);
             add_quadric(s, half, wall);
             add_quadric(s, half_edge_next(half), wall);
         }
@@ -140,6 +145,31 @@ static float valence_penalty(const collapsible *c, uint32_t half, const fan fans
     return 1 + VALENCE_PENALTY * departure;
 }
 
+/* How far the original is from a point of a face, if it lies more beside the face than over or under it. */
+static float sideways_gap(const locator *original, vec3 point, vec3 normal, uint32_t *hint) {
+    location found = locator_find(original, &(locator_query){.point = point, .trusted = WEB_GAP * WEB_GAP}, *hint);
+    *hint = found.face;
+    float over = vec3_dot(found.offset, normal);
+    return sqrtf(fmaxf(found.score - (1 + WEB_SLOPE) * over * over, 0));
+}
+
+/* A face that spans the gap between two fingers would stay there as a web, since both pull it equally. */
+static float web_penalty(const simplifier *s, uint32_t half, const fan fans[2], vec3 position) {
+    const shell *surface = &s->mesh.surface;
+    uint32_t hint = 0;
+    float gap = 0;
+    for (unsigned end = 0; end < 2; end++)
+        for (unsigned i = 0; i < fans[end].count; i++) {
+            uint32_t spoke = fans[end].halves[i];
+            if (spoke / 3 == half / 3 || spoke / 3 == surface->twins[half] / 3) continue;
+            vec3 left = shell_corner(surface, half_edge_next(spoke)),
+                 right = shell_corner(surface, half_edge_previous(spoke));
+            vec3 normal = vec3_unit(vec3_area_normal(position, left, right)), far = vec3_lerp(left, right, 0.5f);
+            gap = fmaxf(gap, sideways_gap(s->original, vec3_lerp(position, far, 2.0f / 3), normal, &hint));
+        }
+    return gap > WEB_GAP ? fminf(gap * gap / (WEB_GAP * WEB_GAP) * WEB_PENALTY, 1000) : 1;
+}
+
 static void merge(simplifier *s, uint32_t half, const fan fans[2], vec3 position) {
     const shell *surface = &s->mesh.surface;
     uint32_t from = surface->corners[half], to = surface->corners[half_edge_next(half)];
@@ -164,6 +194,8 @@ static void try_collapse(simplifier *s, uint32_t half) {
         collapsible_fan(&s->mesh, surface->corners[half_edge_next(half)], &fans[1])) {
         cost = plan.cost * valence_penalty(&s->mesh, half, fans);
         if (cost <= s->threshold) cost *= shape_penalty(surface, half, fans, plan.position);
+        if (cost <= s->threshold && s->original && plan.cost > WEB_COST)
+            cost *= web_penalty(s, half, fans, plan.position);
     }
     if (cost <= s->threshold && collapse_keeps_topology(&s->mesh, half, fans))
         merge(s, half, fans, plan.position);
@@ -186,13 +218,14 @@ static float first_threshold(const simplifier *s) {
     return fminf(ldexpf(1, (int)(exponents / count) - 1), 1e-11f);
 }
 
-simplifier *simplifier_create(const shell *source) {
+simplifier *simplifier_create(const shell *source, const float *emphasis, const locator *original) {
     simplifier *s = allocate(1, sizeof *s);
     *s = (simplifier){.mesh = collapsible_copy(source),
                       .quadrics = allocate(source->vertex_count, sizeof *s->quadrics),
                       .costs = allocate(3 * (size_t)source->face_count, sizeof *s->costs),
+                      .original = original,
                       .live_faces = source->face_count};
-    gather_quadrics(s);
+    gather_quadrics(s, emphasis);
     parallel_for(3 * (size_t)source->face_count, PRICING_GRAIN, price_edges, s);
     s->threshold = first_threshold(s);
     return s;

@@ -18,6 +18,8 @@ static const float TANGENT_FLOOR = 0.04f;
 static const float TANGENT_KNEE = 8;
 static const float NORMAL_FLOOR = 0.5f;
 static const float NORMAL_KNEE = 1;
+static const float INERTIA = 0.002f;
+static const float INHERITED_INERTIA = 0.15f;
 static const float BASE_PRICE = 0.02f;
 
 typedef struct {
@@ -28,6 +30,7 @@ typedef struct {
 typedef struct {
     size_t count;
     frame4 *frames;
+    float *inertia; /* a resistance to change that each detail has even where its faces have collapsed */
     vec4 *prices, *inverse_diagonal, *residual, *direction, *work;
 } system_state;
 
@@ -43,12 +46,18 @@ static void find_frames(system_state *s, const semi_regular *m) {
     const hierarchy *h = &m->levels;
     for (uint32_t vertex = 0; vertex < h->base_vertices; vertex++) {
         local_frame f = base_frame(h, vertex);
+        s->inertia[vertex] = INERTIA / (float)h->base_faces / 16;
         s->frames[vertex] = (frame4){vec4_from(f.normal), vec4_from(f.along), vec4_from(f.across)};
     }
     for (unsigned level = 0; level < h->levels; level++)
         for (size_t i = 0; i < h->halved[level].count; i++) {
             uint32_t edge = h->halved[level].items[i];
             local_frame f = edge_frame(&m->shape, h, edge);
+            const uint32_t *ends = h->edges.items[edge].ends;
+            vec3 along = vec3_sub(m->shape.values.items[ends[0]], m->shape.values.items[ends[1]]);
+            float a = s->inertia[h->points.items[ends[0]].vertex], b = s->inertia[h->points.items[ends[1]].vertex];
+            float own = INERTIA * vec3_dot(along, along), inherited = INHERITED_INERTIA * (a < b ? a : b);
+            s->inertia[hierarchy_midpoint_vertex(h, edge)] = own > inherited ? own : inherited;
             s->frames[hierarchy_midpoint_vertex(h, edge)] =
                 (frame4){vec4_from(f.normal), vec4_from(f.along), vec4_from(f.across)};
         }
@@ -83,18 +92,20 @@ static void price_details(system_state *s, const semi_regular *m, const basis *b
         vec4 detail = vec4_from(m->shape.details.items[v]);
         if (v < settings->settled_count) detail -= (vec4){0, settings->settled[v].y, settings->settled[v].z, 0};
         float tangent = sqrtf(detail[1] * detail[1] + detail[2] * detail[2]);
-        s->prices[v] = (norm) *
-                       (vec4){settings->normal_price * reweight(fabsf(detail[0]) * steps, NORMAL_FLOOR, NORMAL_KNEE),
-                              settings->tangent_price * reweight((fabsf(detail[1]) * 0.7f + tangent * 0.3f) * steps,
-                                                                 TANGENT_FLOOR, TANGENT_KNEE),
-                              settings->tangent_price * reweight((fabsf(detail[2]) * 0.7f + tangent * 0.3f) * steps,
-                                                                 TANGENT_FLOOR, TANGENT_KNEE),
-                              0};
+        s->prices[v] =
+            (norm) * (vec4){settings->normal_price * reweight(fabsf(detail[0]) * steps, NORMAL_FLOOR, NORMAL_KNEE),
+                            settings->tangent_price * reweight((fabsf(detail[1]) * 0.7f + tangent * 0.3f) * steps,
+                                                               TANGENT_FLOOR, TANGENT_KNEE),
+                            settings->tangent_price * reweight((fabsf(detail[2]) * 0.7f + tangent * 0.3f) * steps,
+                                                               TANGENT_FLOOR, TANGENT_KNEE),
+                            0};
         if (v < m->levels.base_vertices) s->prices[v] *= BASE_PRICE;
         s->residual[v] -= s->prices[v] * detail;
+        s->prices[v] += s->inertia[v];
         vec4 mean = to_local(&s->frames[v], axes[v] / weight), squares = mean * mean;
         float spread = fmaxf(1 - sum_parts(squares), 0) / 2;
-        vec4 diagonal = (squares + spread) * (NORM_SHARE * weight + fminf(slope, 8 * SLOPE_NORM * area)) + NORM_SHARE * drags[v][3] + s->prices[v];
+        vec4 diagonal = (squares + spread) * (NORM_SHARE * weight + fminf(slope, 8 * SLOPE_NORM * area)) +
+                        NORM_SHARE * drags[v][3] + s->prices[v];
         s->inverse_diagonal[v] = (vec4){1, 1, 1, 0} / (diagonal + 1e-3f * norm);
     }
 }
@@ -159,6 +170,7 @@ void solver_step(semi_regular *m, const basis *b, const misfit *errors, const so
     vec4 *vectors = allocate(5 * count, sizeof *vectors);
     system_state s = {count,
                       allocate(count, sizeof(frame4)),
+                      allocate(count, sizeof(float)),
                       vectors,
                       vectors + count,
                       vectors + 2 * count,
@@ -178,5 +190,6 @@ void solver_step(semi_regular *m, const basis *b, const misfit *errors, const so
     must_fit(wavelet_analyse(&m->shape, &m->levels, positions));
     free(change);
     free(s.frames);
+    free(s.inertia);
     free(vectors);
 }

@@ -5,9 +5,9 @@
 #include "server/remesh/semi_regular.h"
 
 typedef struct {
-    float step;           /* the quantiser step at which bits are counted, in distance times root of area */
-    float normal_price;   /* the weight of the normal details' bits; 0 leaves them free */
-    float tangent_price;  /* of the tangential ones' */
+    float step;          /* the quantiser step at which bits are counted, in distance times root of area */
+    float normal_price;  /* the weight of the normal details' bits; 0 leaves them free */
+    float tangent_price; /* of the tangential ones' */
     float sliding_drag;
     float normal_length;  /* as given to misfit_update */
     const vec3 *settled;  /* details whose tangential parts are already paid for */
