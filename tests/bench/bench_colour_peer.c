@@ -256,8 +256,8 @@ static void write_textured(const mesh *m, const wedge *wedges, const uint32_t *i
     must(out || FAIL(&why, "cannot write plain.obj"));
     for (size_t i = 0; i < count; i++) {
         const wedge *w = &wedges[indices[i]];
-        fprintf(out, "v %.9g %.9g %.9g\nvt %.9g %.9g\n", m->origin[0] + w->position.x, m->origin[1] + w->position.y,
-                m->origin[2] + w->position.z, w->uv[0], 1 - w->uv[1]);
+        fprintf(out, "v %.9g %.9g %.9g\nvt %.9g %.9g\n", w->position.x, w->position.y, w->position.z, w->uv[0],
+                1 - w->uv[1]);
     }
     for (size_t i = 1; i < count; i += 3) fprintf(out, "f %zu/%zu %zu/%zu %zu/%zu\n", i, i, i + 1, i + 1, i + 2, i + 2);
     fclose(out);
@@ -320,7 +320,7 @@ static void write_welded(const mesh *m) {
     wedge *wedges;
     uint32_t *indices;
     mesh welded = {.vertex_count = (uint32_t)weld(m, false, &wedges, &indices), .faces = (uint32_t(*)[3])indices};
-    memcpy(welded.origin, m->origin, sizeof m->origin);
+
     welded.positions = allocate(welded.vertex_count, sizeof *welded.positions);
     for (uint32_t v = 0; v < welded.vertex_count; v++) welded.positions[v] = wedges[v].position;
     for (uint32_t face = 0; face < m->face_count; face++) {
@@ -337,6 +337,8 @@ int main(int count, char **arguments) {
     must(count > 1 || FAIL(&why, "usage: bench_colour_peer ORIGINAL [SIMPLIFIED...]"));
     must(mesh_read(arguments[1], NULL, &c.original, NULL, &why));
     must(mesh_has_colour(&c.original) || FAIL(&why, "%s has no colour", arguments[1]));
+    /* Draco takes floats, so a mesh that is far from zero stays shifted. */
+    if (count > 2) memset(c.original.origin, 0, sizeof c.original.origin);
     must((c.truth = reference_create(&c.original, &why)));
     if (count == 2) {
         write_welded(&c.original);
