@@ -251,7 +251,7 @@ static size_t weld(const mesh *m, bool with_seams, wedge **wedges, uint32_t **in
     return distinct;
 }
 
-static void write_textured(const mesh *m, const wedge *wedges, const uint32_t *indices, size_t count) {
+static void write_textured(const wedge *wedges, const uint32_t *indices, size_t count) {
     FILE *out = fopen("plain.obj", "w");
     must(out || FAIL(&why, "cannot write plain.obj"));
     for (size_t i = 0; i < count; i++) {
@@ -302,7 +302,7 @@ static void sweep_textures(contest *c) {
         count = meshopt_simplify(kept, indices, all, &wedges->position.x, distinct, sizeof *wedges,
                                  target < all ? target / 3 * 3 : all, 1, 0, NULL);
         if (count == before) continue;
-        write_textured(m, wedges, kept, count);
+        write_textured(wedges, kept, count);
         int usual = usual_bits(c, count / 3);
         if (through_draco("obj", usual - 1, 8) >= c->best) break;
         bool hopeful = true;
