@@ -6,7 +6,7 @@
 
 /* The increments that take one and two bytes of header. The one-byte codes sit on the sizes that the encoder aims for.
  */
-enum { TINY_SKIPS = 8, TINY_FIRST_SIZE = 34, TINY_SIZES = 28, SHORT_SKIPS = 32, SHORT_SIZES = 128 };
+enum { TINY_SKIPS = 6, TINY_FIRST_SIZE = 10, TINY_SIZES = 36, SHORT_SKIPS = 32, SHORT_SIZES = 192 };
 enum {
     FIRST_SHORT_CODE = TINY_SKIPS * TINY_SIZES,
     FIRST_NAMED_CODE = FIRST_SHORT_CODE + SHORT_SKIPS * SHORT_SIZES / 256,

@@ -5,7 +5,7 @@
 
 /* Position error favours steps that double with each level, and shading error favours equal steps. Details narrower
  * than this, in model space, are quantised for shading. */
-static const float SHADING_SCALE = 0.004f;
+static const float SHADING_SCALE = 0.005f;
 
 /* Sliding along the surface hardly changes the shape, and so gets coarser steps. */
 static const float TANGENT_COARSENESS = 2.5f;

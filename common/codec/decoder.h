@@ -18,7 +18,7 @@ enum { DECODER_BYTES_PER_FACE = 300, DECODER_BYTES_PER_BASE_FACE = 1000 };
 
 typedef struct {
     uint32_t skip;
-    uint32_t size; /* mostly 30 to 250; may be 0 */
+    uint32_t size; /* mostly 10 to 200; may be 0 */
     const uint8_t *bytes;
 } increment;
 

@@ -6,7 +6,7 @@
 
 /* The last segments end at this many bytes times the root of the number of significant details. Smaller ones follow
  * the view more closely, but cost more headers, and more of the server's time and memory. */
-static const float SEGMENT_SIZE = 0.55f;
+static const float SEGMENT_SIZE = 0.3f;
 
 /* A basis function's squared integral, over the square of its support. */
 static const float POSITION_ENERGY = 0.3f;

@@ -4,7 +4,7 @@
 
 /* A region is halved while it has more significant details than this for each byte of a segment. Fewer make narrow
  * regions whose segments span whole planes; more make wide ones that a camera cannot pick apart. */
-static const float DETAILS_PER_BYTE = 6;
+static const float DETAILS_PER_BYTE = 8;
 
 /* The details under a face of the source that are significant by the end of `plane`. */
 static size_t count_significant(const channel_encoder *e, uint32_t index, unsigned plane) {

@@ -57,7 +57,7 @@ static void replies_survive_being_cut_anywhere(void **state) {
 static void usual_headers_are_short(void **state) {
     (void)state;
     uint8_t header[REPLY_MAX_HEADER];
-    assert_int_equal(reply_header(&(reply){REPLY_INCREMENT, 0, .size = 50}, header), 1);
+    assert_int_equal(reply_header(&(reply){REPLY_INCREMENT, 0, .size = 20}, header), 1);
     assert_int_equal(reply_header(&(reply){REPLY_INCREMENT, 31, .size = 120}, header), 2);
     assert_int_equal(reply_header(&(reply){REPLY_HEAD, 140, .size = 300}, header), 4);
     assert_true(reply_can_open(header[0]));
