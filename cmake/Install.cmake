@@ -21,7 +21,7 @@ install(TARGETS salmesh)
 install(FILES ${PROJECT_BINARY_DIR}/salmesh.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES cmake/package/completion.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
         RENAME salmesh)
-install(DIRECTORY docs examples TYPE DOC)
+install(DIRECTORY deploy docs examples TYPE DOC)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
@@ -32,6 +32,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libwebsockets-evlib-uv) # loaded at run time, so dpkg-shlibdeps cannot see it
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "ca-certificates, libassimp5")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS gnuplot-nox)
 include(CPack)

@@ -9,6 +9,8 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <uv.h>
 
 /* The options that are text until they have been checked. */
 typedef struct {
@@ -34,6 +36,11 @@ static bool parse_option(const char *name, const char *text, quantity_parser *pa
     return false;
 }
 
+static double machine_memory(void) {
+    double total = (double)uv_get_total_memory(), allowed = (double)uv_get_constrained_memory();
+    return allowed > 0 ? fmin(total, allowed) : total;
+}
+
 static bool parse_limits(const fetch_arguments *given, fetch_job *job, failure *why) {
     double bytes, rate, memory;
     if (!parse_option("--bytes", given->bytes, parse_size, 1, &bytes, why) ||
@@ -45,6 +52,7 @@ static bool parse_limits(const fetch_arguments *given, fetch_job *job, failure *
     if (given->retry && job->patience == 0) job->patience = -1;
     job->settings.byte_limit = (uint64_t)bytes;
     job->settings.bits_per_second = (uint64_t)(8 * rate);
+    if (!given->memory) memory = machine_memory() / 2;
     job->settings.memory_limit = (size_t)fmin(memory, (double)(SIZE_MAX / 2));
     job->settings.triangle_budget = (size_t)given->triangles;
     job->settings.geometry_only = given->geometry_only;
@@ -77,7 +85,17 @@ static bool parse_location(char *location, fetch_job *job, failure *why) {
     return server_address_parse(&checked, location, why);
 }
 
-static bool check_outputs(const fetch_job *job, failure *why) {
+static bool is_same_file(const char *one, const char *other) {
+    struct stat a, b;
+    return one && other && !stat(one, &a) && !stat(other, &b) && S_ISREG(a.st_mode) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+static bool check_outputs(const fetch_arguments *given, const fetch_job *job, failure *why) {
+    const char *outputs[] = {job->mesh_path, job->picture_path, job->log_path, job->record_path};
+    for (size_t i = 0; i < COUNT_OF(outputs); i++)
+        if (is_same_file(outputs[i], job->reference_path) || is_same_file(outputs[i], given->camera_file))
+            return FAIL(why, "%s is an input too, and would be lost. Write to another file", outputs[i]);
     if (job->reference_path && !job->log_path)
         return FAIL(why, "--reference adds columns to the log, so it needs --log");
     if (job->picture_path && !path_has_extension(job->picture_path, ".png"))
@@ -94,8 +112,7 @@ static void print_outcome(const fetch_outcome *outcome) {
     static const char *const endings[] = {[SALMESH_REFINING] = "time is up",
                                           [SALMESH_BUDGET_FULL] = "at the triangle budget",
                                           [SALMESH_BYTE_LIMIT] = "at the byte limit",
-                                          [SALMESH_COMPLETE] = "complete",
-                                          [SALMESH_FAILED] = "time is up"};
+                                          [SALMESH_COMPLETE] = "complete"};
     const salmesh_status *status = &outcome->status;
     printf("%" PRIu64 " bytes in %.2f s, %zu triangles, estimated rms %.3g: %s\n", status->bytes, outcome->seconds,
            status->triangles, outcome->estimated_rms, endings[status->state]);
@@ -104,7 +121,7 @@ static void print_outcome(const fetch_outcome *outcome) {
 static int fetch(fetch_arguments *given, char *location, fetch_job *job, char *token) {
     failure why;
     if (!parse_location(location, job, &why) || !parse_limits(given, job, &why) || !parse_view(given, job, &why) ||
-        !check_outputs(job, &why))
+        !check_outputs(given, job, &why))
         return usage_error(&fetch_command, "%s", why.message);
     fetch_outcome outcome;
     job->listener = progress_bar_start();
@@ -140,7 +157,8 @@ static int run(int argc, const char **argv) {
         {"no-colour", 0, POPT_ARG_NONE, &given.geometry_only, 0, "ask for geometry only", NULL},
         {"cache", 0, POPT_ARG_STRING, &job.cache_folder, 0, "keep what has come, and go on from it next time", "DIR"},
         {"retry", 0, POPT_ARG_STRING, &given.retry, 0, "keep reconnecting this long after a drop (default: 20)", "S"},
-        {"memory", 0, POPT_ARG_STRING, &given.memory, 0, "refuse a model that needs more (default: 4GiB)", "SIZE"},
+        {"memory", 0, POPT_ARG_STRING, &given.memory, 0, "refuse a model that needs more (default: half the machine's)",
+         "SIZE"},
         TOKEN_FILE_OPTION(&given.token_file),
         CA_FILE_OPTION(&job.ca_file),
         POPT_TABLEEND};

@@ -59,3 +59,7 @@ endif()
 add_custom_command(OUTPUT table.c DEPENDS embed.cmake ${files} VERBATIM
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${site} -DNAMES=${names} -DOUTPUT=table.c -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake)
 add_library(salmesh_web_assets STATIC assets.c table.c)
+
+# Only so that editors and clang-tidy know how to read it.
+add_library(salmesh_web_exports OBJECT EXCLUDE_FROM_ALL wasm/exports.c)
+target_link_libraries(salmesh_web_exports PRIVATE salmesh_client)

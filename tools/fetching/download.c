@@ -9,7 +9,7 @@
  * share bounds the total written. */
 static const double CACHE_INTERVAL = 1, CACHE_GROWTH = 1.125;
 
-static const int stop_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const int stop_signals[] = {SIGINT, SIGTERM};
 
 typedef struct {
     const download_plan *plan;
@@ -21,6 +21,7 @@ typedef struct {
     camera_feed feed;
     double cached_at;
     bool is_new_connection, has_stopped, has_failed;
+    salmesh_error drop; /* empty unless it is waiting to be answered again */
     failure *why;
 } downloader;
 
@@ -33,7 +34,11 @@ static void stop(downloader *d, const char *cause) {
     salmesh_transport_close(d->transport);
 }
 
-static void on_time_limit(uv_timer_t *timer) { stop(timer->data, NULL); }
+static void on_time_limit(uv_timer_t *timer) {
+    downloader *d = timer->data;
+    stop(d, *d->drop.message ? d->drop.message : NULL);
+}
+
 static void on_signal(uv_signal_t *handle, int number) { (void)number, stop(handle->data, "interrupted"); }
 static void on_bad_camera(void *context, const failure *why) { stop(context, why->message); }
 static void on_end(void *context, const salmesh_error *error) { stop(context, error ? error->message : NULL); }
@@ -45,8 +50,8 @@ static void on_connect(void *context) {
 }
 
 static void on_drop(void *context, const salmesh_error *cause) {
-    (void)cause;
     downloader *d = context;
+    d->drop = *cause;
     progress_report(&d->plan->listener, "reconnecting", salmesh_client_status(d->client).progress);
 }
 
@@ -73,7 +78,11 @@ static void on_receive(void *context, const void *bytes, size_t size) {
     if (d->plan->tape) record(d, d->plan->tape, bytes, size);
     progress_report(&d->plan->listener, status.triangles ? "streaming" : "waiting for the server", status.progress);
     keep_cache_fresh(d, &status);
-    if (status.state == SALMESH_BUDGET_FULL) stop(d, NULL);
+    *d->drop.message = '\0';
+    /* While bytes keep coming, libuv reads many times before it looks at its timers. */
+    uv_update_time(&d->loop);
+    bool time_is_up = d->plan->time_limit > 0 && !uv_timer_get_due_in(&d->time_limit);
+    if (status.state == SALMESH_BUDGET_FULL || (time_is_up && status.state == SALMESH_REFINING)) stop(d, NULL);
 }
 
 static void open_handles(downloader *d) {

@@ -5,6 +5,7 @@
 #include "common/io/write.h"
 #include "common/measure/picture.h"
 #include "common/system/file.h"
+#include "common/system/memory.h"
 #include "tools/fetching/download.h"
 #include "tools/fetching/quality_log.h"
 
@@ -81,11 +82,16 @@ static bool write_log(const fetch_job *job, const fetch_state *state, failure *w
                      .original = state->measurer,
                      .with_colour = mesh_has_colour(&state->original),
                      .listener = job->listener};
-    output_file file;
-    if (!output_open(&file, job->log_path, why)) return false;
-    if (quality_log_write(&plan, file.stream, why)) return output_commit(&file, why);
-    output_discard(&file);
-    return false;
+    /* Measuring is slow, so the rows wait in memory: an interrupt must not leave a half-written file. */
+    char *text;
+    size_t size;
+    FILE *rows = open_memstream(&text, &size);
+    must_fit(rows != NULL);
+    bool measured = quality_log_write(&plan, rows, why);
+    must_fit(!fclose(rows));
+    bool written = measured && file_write(job->log_path, text, size, why);
+    free(text);
+    return written;
 }
 
 static bool write_cameras(const fetch_job *job, double seconds, failure *why) {

@@ -4,7 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __wasm__
 #define EXPORT(name) __attribute__((export_name(#name)))
+#else
+#define EXPORT(name)
+#endif
+
+/* Half of what a module can address, which is enough for three million triangles. */
+#define MEMORY_LIMIT ((size_t)1 << 31)
 
 static salmesh_client *client;
 static salmesh_error error;
@@ -25,7 +32,8 @@ EXPORT(room) void *export_room(size_t size) {
 EXPORT(error) const char *export_error(void) { return error.message; }
 
 EXPORT(create) bool export_create(const char *model, const char *token, bool geometry_only) {
-    salmesh_settings settings = {.model = model, .token = token, .geometry_only = geometry_only};
+    salmesh_settings settings = {
+        .model = model, .token = token, .memory_limit = MEMORY_LIMIT, .geometry_only = geometry_only};
     client = salmesh_client_create(&settings, &error);
     return client != NULL;
 }

@@ -187,6 +187,7 @@ static void each_mistake_gets_one_line_and_spoils_no_file(void **state) {
     FAILS_WITH(1, "absent", "salmesh fetch %s/globe -o old.ply --log absent/log.csv", at);
     FAILS_WITH(2, "eye", "salmesh fetch %s/globe --eye nan,0,1", at);
     FAILS_WITH(2, "names no model", "salmesh fetch ws://%s", at);
+    FAILS_WITH(2, "input too", "salmesh fetch %s/globe --reference old.ply --log a.csv -o ./old.ply", at);
     FAILS_WITH(2, "--rate", "salmesh fetch %s/globe --rate fast", at);
     SUCCEEDS("grep precious old.ply");
 }
