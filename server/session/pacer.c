@@ -20,11 +20,12 @@ static const double MAX_WINDOW = 64 << 20;
  * that the window has gained by the end of the burst then queues. Short round trips are cheap, so they widen less. */
 static const double MIN_WIDENING = 0.125, MAX_WIDENING = 2, FULL_WIDENING_ROUND_TRIP = 0.02;
 static const double BULK_WIDENING = 15;
-/* Busy time over which the rate is averaged: steadiness against following a link that changes. */
-static const double RATE_MEMORY_SECONDS = 0.2, UNQUEUED_WEIGHT = 0.1;
+/* Busy time over which the rate is averaged, and how much of the jitter is added to it: steadiness against following
+ * a link that changes. */
+static const double RATE_MEMORY_SECONDS = 0.2, JITTER_MEMORY = 4, UNQUEUED_WEIGHT = 0.1;
 /* After this long with every delay above the target, the route may have grown longer, and is measured again. That idles
  * the link for a round trip. */
-static const double ROUND_TRIP_LIFE = 8;
+static const double ROUND_TRIP_LIFE = 8, SECOND_PROBE_ROUND_TRIPS = 16;
 /* Between two writes that should travel as separate packets. */
 static const double PACKET_PAUSE = 0.002;
 static const double PACKET_BYTES = 1400;
@@ -92,15 +93,28 @@ static pacer_mark retire_marks(pacer *p, uint64_t total) {
     return newest;
 }
 
+/* A client that was busy when the first probe came made the path look longer. On a thin link the queue then hides the
+ * truth for good, so it is probed a second time. */
+static bool needs_second_probe(const pacer *p, double now) {
+    return p->probes == 1 && best_write(p) < PACKET_BYTES &&
+           now - p->probe_time > SECOND_PROBE_ROUND_TRIPS * p->round_trip;
+}
+
 static void measure_round_trip(pacer *p, double delay, double now) {
-    if (p->probe == PROBE_SENT || delay < p->round_trip) p->round_trip = delay;
+    bool is_stale = now - p->round_trip_time > ROUND_TRIP_LIFE;
+    if (delay < p->round_trip || (p->probe == PROBE_SENT && (!p->probes || is_stale))) p->round_trip = delay;
+    if (p->probe == PROBE_SENT) {
+        p->probes++;
+        p->probe_time = now;
+    }
     if (delay < p->round_trip + jitter_seconds(p) + QUEUE_SECONDS) p->round_trip_time = now;
-    p->probe = now - p->round_trip_time > ROUND_TRIP_LIFE ? PROBE_DUE : PROBE_NONE;
+    bool due = now - p->round_trip_time > ROUND_TRIP_LIFE || needs_second_probe(p, now);
+    p->probe = due ? PROBE_DUE : PROBE_NONE;
 }
 
 static void measure_rate(pacer *p, double bytes, double first_sent, double now) {
     double busy = fmax(0, now - fmax(p->last_ack_time, first_sent + p->round_trip));
-    double kept = exp(-busy / RATE_MEMORY_SECONDS);
+    double kept = exp(-busy / (RATE_MEMORY_SECONDS + JITTER_MEMORY * jitter_seconds(p)));
     p->busy_bytes = p->busy_bytes * kept + bytes;
     p->busy_seconds = p->busy_seconds * kept + busy;
     p->haste += JITTER_WEIGHT * (fmax(bytes / link_rate(p) - busy, 0) - p->haste);

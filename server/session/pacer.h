@@ -25,6 +25,8 @@ typedef struct {
     bool is_bulk;    /* set it while no camera is expected: the window then opens faster, at some risk of a queue */
     bool fills_link; /* the window has been seen to queue, so the rate is more than a lower bound */
     enum { PROBE_NONE, PROBE_DUE, PROBE_SENT } probe;
+    unsigned probes; /* answered */
+    double probe_time;
     double drained_at, held_until; /* when the queue should be empty, and when the next write may go */
     pacer_mark marks[PACER_MARKS];
     unsigned first_mark, mark_count;

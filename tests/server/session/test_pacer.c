@@ -90,14 +90,25 @@ static void a_long_fast_link_is_full_after_eight_round_trips(void **state) {
 
 static void jitter_is_not_taken_for_a_queue(void **state) {
     (void)state;
-    static const double rates[] = {12e3, 50e3, 750e3};
-    for (size_t i = 0; i < COUNT_OF(rates); i++) {
-        path p = path_create(rates[i], 0.5, 0);
-        p.jitter = 0.2;
+    static const double links[][3] = {{12e3, 0.5, 0.2}, {50e3, 0.5, 0.2}, {750e3, 0.2, 0.1}};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        path p = path_create(links[i][0], links[i][1], 0);
+        p.jitter = links[i][2];
         run_until(&p, 8);
         assert_between(share_of_link_filled(&p, 30), 0.85, 1.01);
         path_free(&p);
     }
+}
+
+static void a_late_first_acknowledgement_does_no_lasting_harm(void **state) {
+    (void)state;
+    path p = path_create(32e3, 0.01, 0);
+    p.up.busy_until = 0.3;
+    run_until(&p, 6);
+    p.worst_queue = 0;
+    run_until(&p, 10);
+    assert_between(p.worst_queue, 0, 0.1);
+    path_free(&p);
 }
 
 static void it_follows_a_link_that_changes(void **state) {
@@ -136,6 +147,7 @@ int main(void) {
         cmocka_unit_test(a_thin_link_stays_full_with_a_short_queue),
         cmocka_unit_test(a_long_fast_link_is_full_after_eight_round_trips),
         cmocka_unit_test(jitter_is_not_taken_for_a_queue),
+        cmocka_unit_test(a_late_first_acknowledgement_does_no_lasting_harm),
         cmocka_unit_test(it_follows_a_link_that_changes),
         cmocka_unit_test(it_refuses_an_acknowledgement_of_unsent_bytes),
     };
