@@ -20,7 +20,9 @@ static bool can_replay(const session *s) {
 }
 
 static void announce_plan(session *s, const wish *followed) {
-    s->has_plan = s->owes_sharp = true;
+    s->has_plan = true;
+    s->plan_leads = followed->leads;
+    s->owes_sharp = !followed->leads;
     s->owes_view = !followed->is_first;
     s->planned_serial = followed->serial;
     s->view_start = s->link.sent;
@@ -42,7 +44,10 @@ void session_plan_cheaply(session *s) {
 static bool can_draw_overlay(const session *s) { return s->wants_overlay && !s->overlay.body; }
 
 double session_job_time(const session *s) {
-    return is_serving(s) && !s->job_is_out && (s->wants_plan || can_draw_overlay(s)) ? s->next_job_time : INFINITY;
+    if (!is_serving(s) || s->job_is_out) return INFINITY;
+    if (s->wants_plan || can_draw_overlay(s)) return s->next_job_time;
+    /* Once the camera stops, a plan that led it gives way to one for the true view. */
+    return s->plan_leads ? fmax(s->next_job_time, forecast_expiry(&s->motion)) : INFINITY;
 }
 
 session_need session_needs(const session *s, double now) {
@@ -65,11 +70,14 @@ session_job *session_start_job(session *s, double now) {
     *job = (session_job){.source = s->increments.source,
                          .asked = s->latest,
                          .with_colour = s->increments.with_colour,
-                         .plans = s->wants_plan,
+                         .plans = s->wants_plan || s->plan_leads,
                          .records = can_replay(s) && !s->has_plan};
     if (can_draw_overlay(s)) {
         job->overlay.kind = REPLY_OVERLAY;
         s->wants_overlay = false;
+    } else if (wish_follows_camera(&job->asked)) {
+        const double *centre = planner_placement(offer_planner(job->source))->origin;
+        job->asked.leads = forecast_lead(&s->motion, &job->asked.view, centre, s->link.round_trip, now);
     }
     s->wants_plan = false;
     s->job_is_out = true;

@@ -73,10 +73,11 @@ static bool set_policy(session *s, const char *name, failure *why) {
     return false;
 }
 
-static bool set_camera(session *s, const camera *view, failure *why) {
+static bool set_camera(session *s, const camera *view, double now, failure *why) {
     if (!camera_check(view, why)) return false;
     s->latest.view = *view;
     s->latest.has_view = true;
+    forecast_hear(&s->motion, view, now);
     s->record.cameras++;
     return true;
 }
@@ -85,7 +86,7 @@ static bool hear_opening(session *s, const request *opening, double now, failure
     if (opening->kind != REQUEST_HELLO && opening->kind != REQUEST_LIST)
         return FAIL(why, "a connection must begin with a hello or a list");
     s->byte_limit = opening->byte_limit;
-    if (!set_policy(s, opening->policy, why) || (opening->has_view && !set_camera(s, &opening->view, why)))
+    if (!set_policy(s, opening->policy, why) || (opening->has_view && !set_camera(s, &opening->view, now, why)))
         return false;
     s->opening = malloc(sizeof *opening + opening->held_size);
     if (!s->opening) return FAIL(why, "out of memory");
@@ -111,7 +112,7 @@ static bool hear(session *s, const request *message, double now, failure *why) {
         s->latest.serial = message->serial;
         s->latest.is_first = false;
         s->wants_plan = true;
-        return message->kind == REQUEST_CAMERA ? set_camera(s, &message->view, why)
+        return message->kind == REQUEST_CAMERA ? set_camera(s, &message->view, now, why)
                                                : set_policy(s, message->policy, why);
     case REQUEST_RATE:
         set_rate(s, message->rate, now);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/session/feed.h"
+#include "server/session/forecast.h"
 #include "server/session/pacer.h"
 #include "server/session/rate_cap.h"
 #include "server/session/session.h"
@@ -20,6 +21,7 @@ typedef struct {
     const policy *order;
     camera view;
     bool has_view, is_first;
+    bool leads; /* `view` has been moved ahead of the client's camera */
     uint32_t serial;
 } wish;
 
@@ -35,11 +37,12 @@ struct session {
     bool paused;
 
     wish latest;
+    forecast motion;
     bool wants_plan, wants_overlay, job_is_out;
     double next_job_time;
 
     feed increments;
-    bool has_plan, owes_view, owes_sharp;
+    bool has_plan, plan_leads, owes_view, owes_sharp;
     uint32_t planned_serial;
     uint64_t view_start; /* bytes sent before the current view */
 
