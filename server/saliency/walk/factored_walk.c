@@ -78,7 +78,7 @@ VECTOR_KERNEL static void expand(const viewed_factors *view, factor_side side, c
 }
 
 static void multiply(const void *weights, bool transposed, const float *in, float *out) {
-    coefficients reduced;
+    coefficients reduced = {0};
     reduce(weights, transposed ? ROWS : COLUMNS, in, &reduced);
     expand(weights, transposed ? COLUMNS : ROWS, &reduced, out);
 }
