@@ -7,10 +7,10 @@
 /* Hidden surface counts as this share of an average view: enough to order it, after all that shows. */
 static const float HIDDEN_SHARE = 1e-5f;
 
-/* Details reach past their region, and a contour's far side shapes it too. These shares of each face's pixels and
- * contour go to its neighbours. */
-static const float PIXEL_SPREAD = 0.5f;
-static const float CONTOUR_SPREAD = 1;
+/* Details reach past their region, and a contour's far side shapes it too. So each face's pixels and contour are
+ * shared with its neighbours, and these shares of them go as far as the base's details reach. */
+static const float NEAR_REACH = 0.3f;
+static const float FAR_REACH = 0.05f;
 
 /* Within this many proxy edges of the eye, the proxy is too coarse to say what shows. */
 static const float NEAR_EDGES = 3;
@@ -41,28 +41,58 @@ static const float *saliency_from(const planner *p, workspace *w, vec3 eye) {
     return walk_face_saliency(w->maps, p->proxy.levels);
 }
 
-static void total_faces(const planner *p, workspace *w, const float *saliency) {
-    const mesh *proxy = &p->proxy.finest;
-    memset(w->at_vertices, 0, proxy->vertex_count * sizeof *w->at_vertices);
-    for (uint32_t f = 0; f < proxy->face_count; f++)
-        for (unsigned k = 0; k < 3 && w->pixels[f] > 0; k++) {
-            uint32_t vertex = proxy->faces[f][k];
-            w->at_vertices[vertex][0] += w->pixels[f] * p->per_valence[vertex] * (PIXEL_SPREAD / 3);
-            w->at_vertices[vertex][1] += w->contour[f] * p->per_valence[vertex] * (CONTOUR_SPREAD / 3);
+/* Corner k of a coarse face is that of its child k, down to the proxy's level. `span` is its number of proxy faces. */
+static inline uint32_t corner_of(const planner *p, uint32_t face, uint32_t span, unsigned k) {
+    return p->proxy.finest.faces[face * span + k * (span - 1) / 3][k];
+}
+
+/* Replaces each face's sight by its share of its corners'. */
+static inline void blur(const planner *p, workspace *w, face_sight *faces, uint32_t span) {
+    uint32_t count = p->proxy.finest.face_count / span;
+    memset(w->at_vertices, 0, p->proxy.finest.vertex_count * sizeof *w->at_vertices);
+    for (uint32_t f = 0; f < count; f++)
+        for (unsigned k = 0; k < 3 && faces[f].pixels > 0; k++) {
+            uint32_t vertex = corner_of(p, f, span, k);
+            w->at_vertices[vertex].pixels += faces[f].pixels * p->per_corner[vertex];
+            w->at_vertices[vertex].contour += faces[f].contour * p->per_corner[vertex];
         }
-    totals sum = {0};
-    for (uint32_t f = 0; f < proxy->face_count; f++) {
-        const float *a = w->at_vertices[proxy->faces[f][0]], *b = w->at_vertices[proxy->faces[f][1]],
-                    *c = w->at_vertices[proxy->faces[f][2]];
-        sum.pixels += (1 - PIXEL_SPREAD) * w->pixels[f] + a[0] + b[0] + c[0];
-        sum.contour += (1 - CONTOUR_SPREAD) * w->contour[f] + a[1] + b[1] + c[1];
-        /* The walk gives exactly 0 to the back of a sheet, which the camera may still see. */
-        float seen = saliency[f] > 0 ? w->pixels[f] : 0;
-        sum.seen += seen;
-        sum.salient += seen * saliency[f];
-        w->running[f + 1] = sum;
+    for (uint32_t f = 0; f < count; f++) {
+        face_sight a = w->at_vertices[corner_of(p, f, span, 0)], b = w->at_vertices[corner_of(p, f, span, 1)],
+                   c = w->at_vertices[corner_of(p, f, span, 2)];
+        faces[f] = (face_sight){a.pixels + b.pixels + c.pixels, a.contour + b.contour + c.contour};
     }
-    w->running[proxy->face_count + 1] = sum;
+}
+
+static void add_reach(const planner *p, workspace *w, uint32_t span, float share) {
+    blur(p, w, w->base_sights, span);
+    share /= (float)span;
+    for (uint32_t base = 0, f = 0; base < p->proxy.base_faces; base++)
+        for (uint32_t i = 0; i < span; i++, f++) {
+            w->sights[f].pixels += share * w->base_sights[base].pixels;
+            w->sights[f].contour += share * w->base_sights[base].contour;
+        }
+}
+
+static void total_faces(const planner *p, workspace *w, const float *saliency) {
+    uint32_t count = p->proxy.finest.face_count, span = count / p->proxy.base_faces;
+    memset(w->base_sights, 0, p->proxy.base_faces * sizeof *w->base_sights);
+    totals sum = {0};
+    for (uint32_t f = 0; f < count; f++) {
+        /* The walk gives exactly 0 to the back of a sheet, which the camera may still see. */
+        float seen = saliency[f] > 0 ? w->sights[f].pixels : 0;
+        w->running[f + 1].seen = sum.seen += seen;
+        w->running[f + 1].salient = sum.salient += seen * saliency_weight(saliency[f]);
+        w->base_sights[f >> 2 * p->proxy.levels].pixels += w->sights[f].pixels;
+        w->base_sights[f >> 2 * p->proxy.levels].contour += w->sights[f].contour;
+    }
+    blur(p, w, w->sights, 1);
+    add_reach(p, w, span, NEAR_REACH);
+    add_reach(p, w, span, FAR_REACH);
+    for (uint32_t f = 0; f < count; f++) {
+        w->running[f + 1].pixels = sum.pixels += w->sights[f].pixels;
+        w->running[f + 1].contour = sum.contour += w->sights[f].contour;
+    }
+    w->running[count + 1] = sum;
 }
 
 static totals total_before(const planner *p, const workspace *w, double base_faces) {
@@ -115,7 +145,7 @@ void planner_rank(planner *p, const policy *order, const camera *view, uint8_t *
     }
     viewpoint placed = place_camera(p, view);
     if (p->renders) {
-        visibility_render(w->raster, &p->proxy.finest, &placed, w->pixels, w->contour);
+        visibility_render(w->raster, &p->proxy.finest, &placed, w->sights);
         total_faces(p, w, order->uses_saliency ? saliency_from(p, w, placed.eye) : p->static_map);
     }
     rank_with(p, w, order, &placed, ranks);

@@ -12,7 +12,7 @@ static void workspace_free(workspace *w) {
     free(w->raster);
     free(w->maps);
     free(w->running);
-    free(w->pixels);
+    free(w->sights);
     free(w->at_vertices);
     free(w->worths);
     free(w);
@@ -26,14 +26,14 @@ workspace *workspace_create(const planner *p) {
                 (!p->walker || (w->maps = walk_maps_create(p->walker))) &&
                 (!p->renders || ((w->raster = visibility_create(proxy)) &&
                                  (w->running = calloc(proxy->face_count + 2, sizeof *w->running)) &&
-                                 (w->pixels = calloc(proxy->face_count, 2 * sizeof *w->pixels)) &&
+                                 (w->sights = calloc(proxy->face_count, 2 * sizeof *w->sights)) &&
                                  (w->at_vertices = calloc(proxy->vertex_count, sizeof *w->at_vertices))));
     if (!fits) {
         workspace_free(w);
         return NULL;
     }
     w->costs = w->worths + p->m->summary.segments;
-    if (p->renders) w->contour = w->pixels + proxy->face_count;
+    if (p->renders) w->base_sights = w->sights + proxy->face_count;
     return w;
 }
 
@@ -62,11 +62,11 @@ static bool measure_proxy(planner *p) {
     const mesh *proxy = &p->proxy.finest;
     p->renders = proxy->face_count <= PROXY_MAX_FACES;
     p->proxy_edge = sqrtf(2.3f * p->m->segments[0].area / (float)proxy->face_count);
-    p->per_valence = calloc(proxy->vertex_count, sizeof *p->per_valence);
-    if (!p->per_valence) return false;
+    p->per_corner = calloc(proxy->vertex_count, sizeof *p->per_corner);
+    if (!p->per_corner) return false;
     for (uint32_t f = 0; f < proxy->face_count; f++)
-        for (unsigned k = 0; k < 3; k++) p->per_valence[proxy->faces[f][k]]++;
-    for (uint32_t v = 0; v < proxy->vertex_count; v++) p->per_valence[v] = 1 / p->per_valence[v];
+        for (unsigned k = 0; k < 3; k++) p->per_corner[proxy->faces[f][k]]++;
+    for (uint32_t v = 0; v < proxy->vertex_count; v++) p->per_corner[v] = 1 / (3 * p->per_corner[v]);
     return true;
 }
 
@@ -97,7 +97,7 @@ static void average_static_map(planner *p) {
         const model_segment *s = &p->m->segments[i];
         size_t first = (size_t)(s->first * per_base_face), end = (size_t)ceil((s->first + s->count) * per_base_face);
         double sum = 0;
-        for (size_t f = first; f < end; f++) sum += p->static_map[f];
+        for (size_t f = first; f < end; f++) sum += saliency_weight(p->static_map[f]);
         p->static_saliency[i] = (float)(sum / (double)(end - first));
     }
 }
@@ -136,7 +136,7 @@ void planner_free(planner *p) {
     if (p->walker) walk_free(p->walker);
     mesh_free(&p->proxy.finest);
     pthread_mutex_destroy(&p->lock);
-    free(p->per_valence);
+    free(p->per_corner);
     free(p->static_map);
     free(p->static_saliency);
     free(p->static_ranks);

@@ -18,8 +18,8 @@ typedef struct workspace {
     visibility *raster;
     walk_maps *maps;
     totals *running;
-    float *pixels, *contour, *worths, *costs;
-    float (*at_vertices)[2];
+    float *worths, *costs;
+    face_sight *sights, *base_sights, *at_vertices;
 } workspace;
 
 struct planner {
@@ -29,7 +29,7 @@ struct planner {
     uniform_mesh proxy;
     bool renders; /* false when the base alone is larger than a proxy may be */
     float proxy_edge;
-    float *per_valence;     /* for each proxy vertex */
+    float *per_corner;      /* for each proxy vertex: the share that it takes of one face and gives to each */
     walk *walker;           /* NULL when the static map serves every view */
     float *static_map;      /* for each proxy face */
     float *static_saliency; /* for each segment */

@@ -16,7 +16,10 @@ static const float COLOUR_WEIGHT = 4;
 
 /* What the least salient surface counts for, beside the most salient's 1 + this. Less favours salient parts more,
  * at the cost of the picture as a whole. */
-static const float SALIENCY_FLOOR = 0.15f;
+static const float SALIENCY_FLOOR = 0.015f;
+
+/* Keeps weighted errors on the scale of plain ones. */
+static const float TYPICAL_WEIGHT = 0.25f;
 
 /* For a unit of area, averaged over 768-pixel views from 1.25 diagonals away. */
 static const float AVERAGE_PIXELS = 1.8e5f, AVERAGE_CONTOUR = 3e6f;
@@ -38,8 +41,11 @@ float visible_error_removed(const model_segment *segment, const sighting *seen) 
            seen->contour * CONTOUR_ERROR * segment->distance_removed;
 }
 
+/* A steeper power favours the salient parts no more, and costs the whole picture several percent of its bytes. */
+float saliency_weight(float saliency) { return saliency * sqrtf(saliency); }
+
 float salient_error_removed(const model_segment *segment, const sighting *seen) {
-    return visible_error_removed(segment, seen) * (SALIENCY_FLOOR + seen->saliency) / (SALIENCY_FLOOR + 0.5f);
+    return visible_error_removed(segment, seen) * (SALIENCY_FLOOR + seen->saliency) / TYPICAL_WEIGHT;
 }
 
 sighting average_sighting(const model_segment *segment) {

@@ -16,9 +16,13 @@ typedef struct visibility visibility;
 /* One thread's working space for this proxy. free() releases it. */
 visibility *visibility_create(const mesh *proxy);
 
-/* Writes, for each face, the picture's pixels that it covers, and the pixels that its share of the contours sweeps
- * when it moves by one unit. Faces are seen from both sides. */
-void visibility_render(visibility *v, const mesh *proxy, const viewpoint *view, float *pixels, float *contour);
+typedef struct {
+    float pixels;  /* of the picture, that it covers */
+    float contour; /* the pixels that its share of the contours sweeps when it moves by one unit */
+} face_sight;
+
+/* Writes a sight for each face. Faces are seen from both sides. */
+void visibility_render(visibility *v, const mesh *proxy, const viewpoint *view, face_sight *sights);
 
 /* The pixels that a piece of surface inside this sphere may cover, if nothing hides it. */
 float unoccluded_pixels(const viewpoint *view, vec3 centre, float radius, float area);
