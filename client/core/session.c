@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { VIEW_CHANGES = 1u << REQUEST_CAMERA | 1u << REQUEST_POLICY };
+enum { VIEW_CHANGES = 1u << REQUEST_CAMERA | 1u << REQUEST_POLICY, OVERLAY = 1u << REQUEST_OVERLAY };
 
 static void close_connection(client_connection *c) {
     framer_free(&c->frames);
@@ -39,7 +39,7 @@ static void write_hello(client_session *s) {
 }
 
 void client_session_connect(client_session *s, double now) {
-    unsigned overlay = s->connection.unsaid & 1u << REQUEST_OVERLAY;
+    unsigned overlay = s->connection.awaits_overlay ? OVERLAY : s->connection.unsaid & OVERLAY;
     close_connection(&s->connection);
     s->has_failed = s->may_retry = s->is_finished = false;
     holdings_drop_waiting(&s->held);
@@ -75,6 +75,7 @@ static bool take_saliency(client_session *s, const reply *message) {
     put_bytes(&s->saliency, message->body, message->size);
     s->saliency_level = (unsigned)message->value;
     s->saliency_maps++;
+    s->connection.awaits_overlay = false;
     return !s->saliency.failed || FAIL(&s->why, "out of memory");
 }
 
@@ -153,17 +154,20 @@ static void write_due_requests(client_session *s, double now) {
     client_connection *c = &s->connection;
     if (c->received > c->acknowledged || now >= keepalive_time(c)) client_session_announce(s, REQUEST_ACK);
     if (c->is_paused != holdings_are_full(&s->held)) client_session_announce(s, REQUEST_PAUSE);
-    if (!c->unsaid) return;
+    /* Maps are large, so the next is asked for only when the last has come. */
+    unsigned due = c->awaits_overlay ? c->unsaid & ~OVERLAY : c->unsaid;
+    if (!due) return;
     request message = s->wishes;
     message.received = c->acknowledged = c->received;
     message.paused = c->is_paused = holdings_are_full(&s->held);
     for (size_t i = 0; i < COUNT_OF(in_order); i++) {
         message.kind = in_order[i];
-        if (!(c->unsaid >> message.kind & 1)) continue;
+        if (!(due >> message.kind & 1)) continue;
         if (VIEW_CHANGES >> message.kind & 1) message.serial = ++c->serial;
         request_write(&c->outgoing, &message);
     }
-    c->unsaid = 0;
+    c->unsaid &= ~due;
+    c->awaits_overlay |= (due & OVERLAY) != 0;
     c->spoke_at = now;
 }
 

@@ -16,7 +16,7 @@ typedef struct {
     double spoke_at;
     unsigned unsaid;                  /* a bit for each request_kind that is due */
     uint32_t serial, answered_serial; /* of the newest camera or policy, and of the one that the replies are for */
-    bool offered_held, is_answered, is_paused, is_sharp, is_limited;
+    bool offered_held, is_answered, is_paused, is_sharp, is_limited, awaits_overlay;
 } client_connection;
 
 typedef struct {

@@ -7,7 +7,7 @@ import type { Patch, Sample, Settings, State, View } from "./types.js";
 
 /** The quality is sampled each time that the bytes grow by this share. */
 const SAMPLE_STEP = 1 / 16;
-/** A saliency map can cost more than the picture, so it is fetched only once the camera rests. */
+/** A saliency map can cost more than the picture, so it is fetched only for a sharp view that has rested. */
 const SALIENCY_REST_MS = 300;
 
 export class Session {
@@ -33,6 +33,7 @@ export class Session {
     });
     core.setPolicy(settings.policy);
     this.configure(settings);
+    this.refreshSaliency();
     this.connection.open();
   }
 
@@ -41,7 +42,7 @@ export class Session {
     this.settings = settings;
     if (settings.policy !== before.policy) this.core.setPolicy(settings.policy);
     this.core.setLimits(settings.bitsPerSecond, settings.triangleBudget);
-    if (!before.saliency || !this.paintedMap || settings.policy !== before.policy) this.refreshSaliency();
+    if (settings.saliency !== before.saliency || settings.policy !== before.policy) this.refreshSaliency();
     if (this.core.status().state === "refining") this.connection.open();
     this.connection.flush();
     this.noteNews();
@@ -63,6 +64,8 @@ export class Session {
     clearTimeout(this.saliencyTimer);
     if (!this.settings.saliency) return;
     this.saliencyTimer = setTimeout(() => {
+      const { state, figures } = this.core.status();
+      if (!figures.viewIsSharp && state !== "budgetFull") return this.refreshSaliency();
       this.core.requestSaliency();
       this.connection.open();
       this.connection.flush();

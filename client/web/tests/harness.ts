@@ -47,7 +47,14 @@ export async function serve(words: string[], http = "127.0.0.1:0"): Promise<Serv
 export function launchBrowser(): Promise<Browser> {
   const executablePath =
     process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  return chromium.launch({ executablePath, args: ["--disable-quic", "--enable-unsafe-swiftshader"] });
+  // Unless it also composites on the software GPU, Chromium reads each frame back on the page's thread.
+  const softwareGpu = [
+    "--enable-gpu",
+    "--ignore-gpu-blocklist",
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+  ];
+  return chromium.launch({ executablePath, args: ["--disable-quic", ...softwareGpu] });
 }
 
 /** Playwright's waitForFunction needs eval, which the page's content security policy forbids. */

@@ -1,8 +1,8 @@
 // The visit: which model is on the stage and how it streams, kept in step with the page's address.
-import { Box3, DoubleSide, MeshMatcapMaterial, Vector3 } from "three";
+import { Box3, Vector3 } from "three";
 import { type CatalogueEntry, listModels, SalmeshModel, type Settings, TokenError } from "../library/index.js";
 import { collectionDialog, stageCanvas } from "./elements.js";
-import { daylight, marble } from "./lighting.js";
+import { createMaterial, suitMaterial } from "./lighting.js";
 import { readLink, UP_AXES, writeLink } from "./link.js";
 import { showChoices, showCollection, showNotice, showStatus } from "./panels.js";
 import { Stage } from "./stage.js";
@@ -10,8 +10,6 @@ import { Stage } from "./stage.js";
 const SERVER = new URL(".", location.href);
 /** Browsers limit how often a page may rewrite its address. */
 const LINK_DELAY_MS = 250;
-/** Makes up for the shading, so that a scan looks as bright as its own colours. */
-const COLOUR_EXPOSURE = 1.3;
 /** Past this, a large scan would exhaust the decoder's memory, or a phone's. */
 const TRIANGLE_BUDGET = matchMedia("(pointer: coarse)").matches ? 1_500_000 : 3_000_000;
 
@@ -23,12 +21,7 @@ export class Gallery {
   private catalogue: CatalogueEntry[] = [];
   private box: Box3 | undefined;
   private linkTimer: ReturnType<typeof setTimeout> | undefined;
-  private readonly material = new MeshMatcapMaterial({
-    matcap: marble,
-    side: DoubleSide,
-    polygonOffsetFactor: 1,
-    polygonOffsetUnits: 1,
-  });
+  private readonly material = createMaterial();
 
   /** Shows what the address names, or else the first model. */
   async followLink(): Promise<void> {
@@ -118,10 +111,7 @@ export class Gallery {
   }
 
   private showMesh({ mesh, wireframe }: SalmeshModel): void {
-    const { material } = this;
-    material.matcap = material.vertexColors ? daylight : marble;
-    material.color.setScalar(material.vertexColors ? COLOUR_EXPOSURE : 1);
-    material.polygonOffset = wireframe.visible; // keeps the lines in front, but lets back faces speckle the outline
+    suitMaterial(this.material, wireframe.visible);
     if (!this.box) {
       mesh.updateMatrix();
       this.box = mesh.geometry.boundingBox?.clone().applyMatrix4(mesh.matrix);

@@ -85,8 +85,8 @@ export class Stage {
     const extent = Math.max(height, (0.85 * Math.hypot(width, depth / 2)) / this.camera.aspect, depth / 2);
     const distance = (FRAMING * extent) / 2 / Math.tan((FOV * Math.PI) / 360) + depth / 4;
     // A flat thing, such as terrain, is seen from above.
-    const rise = height < 0.25 * Math.min(width, depth) ? 0.9 : 0.12;
-    this.look(new Vector3(0.25, rise, 1).setLength(distance), new Vector3());
+    const rise = height < 0.25 * Math.min(width, depth) ? 0.9 : 0.06;
+    this.look(new Vector3(0.12, rise, 1).setLength(distance), new Vector3());
   }
 
   redraw(): void {

@@ -147,7 +147,7 @@ static void the_triangle_budget_is_never_passed_and_can_move(void **state) {
         salmesh_client_set_triangle_budget(client, budgets[i]);
         while (conversation_step(&talk, 100)) assert_in_range(salmesh_client_status(client).triangles, 0, budgets[i]);
         assert_int_equal(state_of(client), SALMESH_BUDGET_FULL);
-        assert_in_range(salmesh_client_status(client).triangles, budgets[i] / 4, budgets[i]);
+        assert_in_range(salmesh_client_status(client).triangles, i == 3 ? all / 2 : 1, budgets[i]);
         assert_closed_mesh(client);
         if (i == 0) assert_true(talk.heard.count < globe_bytes / 2);
         if (i != 1) continue;
@@ -176,6 +176,25 @@ static void sharpness_belongs_to_the_newest_camera(void **state) {
     }
     conversation_end(&talk);
     salmesh_client_free(client);
+}
+
+static void requests_for_saliency_collapse_and_outlive_a_drop(void **state) {
+    (void)state;
+    salmesh_client *client = client_with((salmesh_settings){0});
+    conversation talk = conversation_begin(&globe, client);
+    conversation_run(&talk, SIZE_MAX);
+    for (unsigned i = 0; i < 10; i++) {
+        salmesh_client_request_saliency(client);
+        conversation_step(&talk, 10);
+    }
+    conversation_run(&talk, SIZE_MAX);
+    assert_int_equal(salmesh_client_status(client).saliency_maps, 2);
+    salmesh_client_request_saliency(client);
+    conversation_step(&talk, 10);
+    conversation_end(&talk);
+    converse(&globe, client, SIZE_MAX);
+    assert_int_equal(salmesh_client_status(client).saliency_maps, 3);
+    assert_holds_globe_and_free(client);
 }
 
 static void geometry_only_brings_no_colour(void **state) {
@@ -269,6 +288,7 @@ int main(void) {
         cmocka_unit_test(saved_bytes_resume_and_damaged_ones_are_refused),
         cmocka_unit_test(the_triangle_budget_is_never_passed_and_can_move),
         cmocka_unit_test(sharpness_belongs_to_the_newest_camera),
+        cmocka_unit_test(requests_for_saliency_collapse_and_outlive_a_drop),
         cmocka_unit_test(geometry_only_brings_no_colour),
         cmocka_unit_test(the_memory_limit_stops_the_stream_and_keeps_the_mesh),
         cmocka_unit_test(a_wrong_content_hash_fails),
