@@ -79,7 +79,7 @@ static void write_axis(FILE *script, const plot *figure, char axis) {
 static void write_script(FILE *script, const plot *figure) {
     fputs("set terminal svg size 640,420 dynamic noenhanced font 'sans-serif,14' background 'white'\n"
           "set border 3 linecolor '#777777'\nset tics nomirror out scale 0.5 textcolor '#444444'\n"
-          "set grid linetype 1 linecolor '#e4e4e4'\nset key below Left reverse samplen 2\nset title font "
+          "set grid linetype 1 linecolor '#e4e4e4'\nset key below height 1 Left reverse samplen 2\nset title font "
           "'sans-serif:Bold,16' ",
           script);
     write_stand_in(script, figure, TEXT_TITLE);

@@ -105,7 +105,7 @@ static bool write_picture_row(const page *out, const run *r, failure *why) {
             continue;
         }
         if (!write_picture(out, &r->pictures[i], name, why)) return false;
-        if (!isnan(r->picture_psnr[i])) fprintf(out->html, "%.1f dB", r->picture_psnr[i]);
+        fprintf(out->html, "%.1f dB", r->picture_psnr[i]);
     }
     return true;
 }

@@ -117,13 +117,24 @@ static image small_picture(const mesh *m, const camera *view) {
     return picture_render(m, &small);
 }
 
+/* Policies reach a byte count at slightly different times. So that their pictures compare, all use the camera of the
+ * earliest time at which the link could have brought it. */
+static const camera *picture_view(const observer *o, double bytes) {
+    const link_model *down = &o->settings->link->down;
+    const camera_track *cameras = o->settings->cameras;
+    const camera *view = camera_track_at(cameras, down->round_trip + trace_time_to_carry(down->rate, bytes));
+    return view ? view : &cameras->items[0].view;
+}
+
 static bool take_picture(observer *o, failure *why) {
     size_t index = o->pictures_taken++;
-    if (!transfer_status(o->stream).triangles || !current_view(o)) return true;
+    if (!transfer_status(o->stream).triangles) return true;
     if (!update_snapshot(o, why)) return false;
-    o->pictured_view = current_view(o);
+    double values[MEASURE_COUNT];
+    o->pictured_view = picture_view(o, o->settings->plan->pictures[index]);
+    measure_view(o, o->pictured_view, values);
     o->result->pictures[index] = small_picture(&o->held.shape, o->pictured_view);
-    o->result->picture_psnr[index] = o->result->samples.items[o->result->samples.count - 1].values[MEASURE_PSNR];
+    o->result->picture_psnr[index] = values[MEASURE_PSNR];
     return true;
 }
 
