@@ -10,9 +10,13 @@ static const double DEFAULT_TOLERANCE = 1;
 static const double EDGE_TOLERANCE = 0.02;
 /* At the default tolerance or less: the largest distance, and the rms of shading normals that keeps views at 30 dB. */
 static const double HAUSDORFF_LIMIT = 20;
-static const double NORMAL_LIMIT = 0.1;
+static const double NORMAL_LIMIT = 0.07;
 /* The share of the rms that the fit may take; quantisation takes the rest. More saves triangles, and costs bytes. */
-static const double FIT_SHARE = 0.8;
+static const double FIT_SHARE = 0.75;
+/* It may take this share where that brings its normals within their limit. */
+static const double SHADING_SHARE = 0.92;
+/* A fit whose worst point is this many times over the limit is not worth encoding. */
+static const double HOPELESS_DISTANCE = 2.5;
 /* Others measure with other samples, so each limit is kept with this much to spare. */
 static const double RMS_MARGIN = 0.99;
 static const double HAUSDORFF_MARGIN = 0.9;
@@ -119,12 +123,14 @@ static bool attempt(packing *p, failure *why) {
     for (unsigned tries = 0; tries < ENCODING_TRIES && !is_faithful(p); tries++) {
         drop_encoding(p);
         announce(p, "refining", 0.4);
-        fit_error reached =
-            remesher_refine(p->remesh, (fit_error){(float)(FIT_SHARE * aim.rms * p->unit),
-                                                   (float)(aim.hausdorff * p->unit), (float)normal_limit});
-        double fit_rms = fmin(reached.rms / p->unit, 0.95 * aim.rms);
+        fit_error goal = {(float)(FIT_SHARE * aim.rms * p->unit), (float)(aim.hausdorff * p->unit), (float)normal_limit};
+        fit_error reached = remesher_refine(p->remesh, goal, (float)(SHADING_SHARE * aim.rms * p->unit));
+        double fit_rms = reached.rms / p->unit, fit_hausdorff = reached.hausdorff / p->unit;
+        bool is_hopeless = fit_rms > p->limit.rms || fit_hausdorff > HOPELESS_DISTANCE * p->limit.hausdorff;
+        if (is_hopeless && remesher_can_retreat(p->remesh)) break;
+        fit_rms = fmin(fit_rms, 0.95 * aim.rms);
         if (!encode_and_measure(p, sqrt(aim.rms * aim.rms - fit_rms * fit_rms), why)) return false;
-        if (reached.rms / p->unit > p->limit.rms) break;
+        if (is_hopeless || fmin(fit_hausdorff, p->facts.hausdorff) > HAUSDORFF_MARGIN * p->limit.hausdorff) break;
         aim.rms *= fmax(0.5, fmin(0.9, 0.95 * p->limit.rms / p->facts.rms));
         aim.hausdorff *= fmax(0.5, fmin(1, 0.8 * p->limit.hausdorff / p->facts.hausdorff));
     }
@@ -149,7 +155,10 @@ static bool add_colour(packing *p, failure *why) {
 bool pack_mesh(const mesh *input, const pack_options *options, byte_buffer *file, pack_report *report, failure *why) {
     packing p = {.input = input, .options = options};
     bool ok = prepare(&p, why) && attempt(&p, why);
-    while (ok && !is_faithful(&p) && remesher_retreat(p.remesh)) ok = attempt(&p, why);
+    while (ok && !is_faithful(&p) && remesher_can_retreat(p.remesh)) {
+        remesher_retreat(p.remesh);
+        ok = attempt(&p, why);
+    }
     if (ok && mesh_has_colour(input) && !options->without_colour) ok = add_colour(&p, why);
     ok = ok && encoding_write(p.coded, &p.facts, file, why);
     if (ok && report)

@@ -3,6 +3,9 @@
 #include "common/mesh/lifting.h"
 #include "common/system/memory.h"
 
+/* The update step makes a detail reach this share of what its edge's ends cover. */
+static const float UPDATE_SPILL = 0.01f;
+
 static uint32_t ring_vertex(const hierarchy *h, const hierarchy_point *point, unsigned slot) {
     return h->points.items[h->spokes.items[point->ring + slot % point->valence].point].vertex;
 }
@@ -124,6 +127,11 @@ void basis_adjoint(const basis *b, vec4 *values) {
 }
 
 void basis_restrict(const basis *b, vec4 *values) {
-    for (size_t i = b->level_starts[b->levels]; i--;)
-        for (unsigned k = 0; k < 2; k++) values[b->rows[i].ends[k]] += values[b->rows[i].vertex] * 0.5f;
+    for (unsigned level = b->levels; level--;) {
+        const basis_row *first = b->rows + b->level_starts[level], *end = b->rows + b->level_starts[level + 1];
+        for (const basis_row *row = first; row < end; row++)
+            for (unsigned k = 0; k < 2; k++) values[row->ends[k]] += values[row->vertex] * 0.5f;
+        for (const basis_row *row = first; row < end; row++)
+            values[row->vertex] += (values[row->ends[0]] + values[row->ends[1]]) * UPDATE_SPILL;
+    }
 }

@@ -3,250 +3,137 @@
 #include "server/remesh/fit.h"
 
 #include "common/system/memory.h"
-#include "server/remesh/remap.h"
-#include "server/remesh/solver.h"
+#include "server/remesh/stage.h"
 
 #include <string.h>
 
 /* Steps are in distance times root of area. The first and last bracket the rates at which pictures become good. */
 static const float FIRST_STEP = 1.6e-4f;
-static const float QUANTISING_STEP = 3e-5f;
-static const float SETTLING_STEP = 4e-6f;
-static const float REMAP_STEP = 5e-5f;
-static const float MIN_AREA = 0.05f;
-static const float COARSE_DRAG = 0.01f;
-static const float FINE_DRAG = 0.1f;
-static const float REMAP = 7;
-static const float FAR = 8;
-static const float MAX_FINE_STAGES = 10;
-static const float MIN_GAIN = 0.92f;
+static const float SETTLING_STEP = 8e-6f;
 static const float STEP_RATIO = 0.5f;
-/* A face splits when its squared error exceeds this many squared steps. */
+/* The base is rounded to its grid once its vertices have stopped sliding far. */
+static const float QUANTISING_STEP = 3e-5f;
+/* Above this step the fit is too loose to tell a fault from a feature that it has yet to reach. */
+static const float MENDING_STEP = 5e-5f;
+/* A face splits when its squared error exceeds this many squared steps, or it strays by this many times the rms. */
 static const float SPLIT_ERROR = 0.1f;
+static const float SPLIT_DISTANCE = 8;
 /* What bits weigh against error. More makes the details sparser, and leaves more error to later stages. */
 static const float NORMAL_PRICE = 0.6f;
 static const float TANGENT_PRICE = 0.15f;
-static const float FINE_NORMAL_PRICE = 0;
 static const float FINE_TANGENT_PRICE = 0.1f;
-static const float COARSE_NORMAL_LENGTH = 0;
-static const float FINE_NORMAL_LENGTH = 0.5f;
+/* Resistance to sliding. Less finds sparser layouts, but overshoots on tight curves. */
+static const float COARSE_DRAG = 0.01f;
+static const float FINE_DRAG = 0.1f;
+/* A radian of error in the normal counts as this many times the rms limit. More trades distance for shading. */
+static const float NORMAL_LENGTH = 3;
+/* A split leaves about this share of a face's squared error. */
+static const float SPLIT_RESIDUE = 0.15f;
+/* Refinement aims this far under its limit, so that it seldom needs one more stage for the last few percent. */
+static const float AIM = 0.93f;
+/* It gives up on an error that a stage does not bring down to this share. */
+static const float MIN_GAIN = 0.93f;
 static const float COARSE_ROUNDS = 5;
 static const float COARSE_ITERATIONS = 8;
 static const float FINE_ROUNDS = 2;
-static const float FINE_ITERATIONS = 5;
-static const float SAMPLES_PER_FACE = 3;
-static const float MAX_COARSE_TRIANGLES = 60000;
-/* One split leaves about this share of a face's squared error. */
-static const float SPLIT_RESIDUE = 0.2f;
-/* Refinement aims this far under its limit, so that it seldom needs one more stage for the last few percent. */
-static const float AIM = 0.93f;
+static const float FINE_ITERATIONS = 4;
 
+enum { MAX_COARSE_TRIANGLES = 30000, MAX_FINE_STAGES = 10, MAX_SHADING_STAGES = 3 };
 enum { ERROR_CLASSES = 512, CLASSES_PER_OCTAVE = 4 };
-
-/* What stays the same while the hierarchy does. */
-typedef struct {
-    uint32_t *leaves;
-    misfit errors;
-} stage;
-
-static stage stage_begin(const fitting *f, const target *goal, size_t min_samples) {
-    stage s;
-    target *fit = target_create(semi_regular_triangulate(&f->mesh, &s.leaves));
-    size_t samples = (size_t)(SAMPLES_PER_FACE * (float)fit->surface.face_count);
-    s.errors = misfit_create(fit, goal, samples > min_samples ? samples : min_samples, f->error.rms * f->error.rms);
-    return s;
-}
-
-static void stage_end(stage *s) {
-    target_free(s->errors.fit);
-    misfit_free(&s->errors);
-    free(s->leaves);
-}
-
-static void measure(fitting *f, stage *s, float normal_length, float drag) {
-    misfit_update(&s->errors, normal_length, drag);
-    f->error = (fit_error){(float)misfit_rms(&s->errors), sqrtf(s->errors.worst),
-                           (float)sqrt(s->errors.normal_error / s->errors.area)};
-    f->folds = s->errors.folds;
-}
-
-static void solve(fitting *f, stage *s, unsigned rounds, const solver_settings *settings) {
-    basis b = basis_create(&f->mesh.levels);
-    for (unsigned round = 0; round < rounds; round++) {
-        measure(f, s, settings->normal_length, settings->sliding_drag);
-        if (round == rounds / 2 && f->step < REMAP_STEP &&
-            remap_faults(&s->errors, fmaxf(REMAP * f->error.rms, 12e-4f))) {
-            must_fit(wavelet_analyse(&f->mesh.shape, &f->mesh.levels, s->errors.fit->surface.positions));
-            target_refit(s->errors.fit);
-            measure(f, s, settings->normal_length, settings->sliding_drag);
-        }
-        solver_step(&f->mesh, &b, &s->errors, settings);
-        target_refit(s->errors.fit);
-    }
-    basis_free(&b);
-    measure(f, s, 0, 0);
-    /*TRACE*/
-}
-
-typedef struct {
-    float error;         /* a leaf splits when its squared error is larger */
-    float distance;      /* or when it is further than this from the goal somewhere */
-    float normal_length; /* as for misfit_update */
-} split_rule;
-
-typedef struct {
-    uint32_t face;
-    float area, error, normal_error, worst;
-} leaf_error;
-
-/* Sums over the triangles of the leaf at `*triangle`, and moves past them. */
-static leaf_error next_leaf(const stage *s, uint32_t *triangle) {
-    const shell *fit = &s->errors.fit->surface;
-    leaf_error leaf = {.face = s->leaves[*triangle]};
-    for (; *triangle < fit->face_count && s->leaves[*triangle] == leaf.face; ++*triangle) {
-        const face_misfit *part = &s->errors.faces[*triangle];
-        leaf.area += shell_face_area(fit, *triangle);
-        leaf.error += part->errors[0] > part->errors[1] ? part->errors[0] : part->errors[1];
-        leaf.normal_error += part->normal_error;
-        if (part->worst > leaf.worst) leaf.worst = part->worst;
-    }
-    return leaf;
-}
-
-static float leaf_score(const leaf_error *leaf, float normal_length) {
-    return leaf->error + normal_length * normal_length * leaf->normal_error;
-}
-
-/* Returns whether any face split. A face much smaller than its distance needs to move, not to split. */
-static bool split_leaves(fitting *f, const stage *s, split_rule rule) {
-    hierarchy *h = &f->mesh.levels;
-    size_t before = h->triangles;
-    for (uint32_t triangle = 0; triangle < s->errors.fit->surface.face_count && h->triangles < f->max_triangles;) {
-        leaf_error leaf = next_leaf(s, &triangle);
-        unsigned level = h->faces.items[leaf.face].level;
-        if (level >= f->max_level || level >= h->max_level || leaf.area < MIN_AREA * leaf.worst) continue;
-        if (leaf_score(&leaf, rule.normal_length) > rule.error || leaf.worst > rule.distance * rule.distance)
-            must_fit(hierarchy_split(h, leaf.face));
-    }
-    must_fit(wavelet_synthesise(&f->mesh.shape, h));
-    return h->triangles > before;
-}
 
 static void split_base(fitting *f) {
     hierarchy *h = &f->mesh.levels;
-    for (uint32_t face = 0; face < h->base_faces && f->max_level && h->max_level; face++)
+    for (uint32_t face = 0; face < h->base_faces && h->max_level; face++)
         if (!f->mesh.verbatim[face]) must_fit(hierarchy_split(h, face));
     must_fit(wavelet_synthesise(&f->mesh.shape, h));
 }
 
 bool fit_parametrise(fitting *f, const target *goal, failure *why) {
-    bool quantised = false;
     f->error.rms = 3e-3f;
+    f->step = FIRST_STEP;
     split_base(f);
-    for (f->step = FIRST_STEP;; f->step *= STEP_RATIO) {
-        stage s = stage_begin(f, goal, 8000);
-        solve(f, &s, (unsigned)COARSE_ROUNDS,
-              &(solver_settings){.step = f->step,
-                                 .normal_price = NORMAL_PRICE,
-                                 .tangent_price = TANGENT_PRICE,
-                                 .sliding_drag = COARSE_DRAG,
-                                 .normal_length = COARSE_NORMAL_LENGTH * f->error.rms,
-                                 .iterations = (unsigned)COARSE_ITERATIONS});
-        float next_step = f->step * STEP_RATIO;
-        bool last = next_step < SETTLING_STEP || (float)f->mesh.levels.triangles > MAX_COARSE_TRIANGLES / 2;
-        split_leaves(f, &s, (split_rule){SPLIT_ERROR * next_step * next_step, FAR * f->error.rms, 0});
+    for (bool quantised = false, last = false; !last;) {
+        stage s = stage_begin(f, goal);
+        solver_settings settings = {.step = f->step,
+                                    .normal_price = NORMAL_PRICE,
+                                    .tangent_price = TANGENT_PRICE,
+                                    .sliding_drag = COARSE_DRAG,
+                                    .iterations = (unsigned)COARSE_ITERATIONS};
+        stage_solve(&s, &settings, (unsigned)COARSE_ROUNDS, f->step < MENDING_STEP);
+        f->step *= STEP_RATIO;
+        last = f->step < SETTLING_STEP || s.errors.fit->surface.face_count > MAX_COARSE_TRIANGLES;
+        stage_split(&s, SPLIT_ERROR * f->step * f->step, SPLIT_DISTANCE * f->error.rms);
         stage_end(&s);
-        if (!quantised && (last || next_step < QUANTISING_STEP) && !(quantised = semi_regular_quantise(&f->mesh, why)))
+        if (!quantised && (last || f->step < QUANTISING_STEP) && !(quantised = semi_regular_quantise(&f->mesh, why)))
             return false;
-        if (last) break;
     }
     must_fit(ARRAY_EXTEND(&f->settled, f->mesh.shape.details.count));
     memcpy(f->settled.items, f->mesh.shape.details.items, f->settled.count * sizeof(vec3));
     return true;
 }
 
-static float class_floor(unsigned class) { return exp2f(-(float)(class + 1) / CLASSES_PER_OCTAVE); }
+static void solve_finely(stage *s, float rms_limit, float normal_length) {
+    fitting *f = s->owner;
+    f->step = fmaxf(f->step * STEP_RATIO, rms_limit / sqrtf((float)f->mesh.levels.vertices.count));
+    solver_settings settings = {.step = f->step,
+                                .tangent_price = FINE_TANGENT_PRICE,
+                                .sliding_drag = FINE_DRAG,
+                                .normal_length = normal_length,
+                                .settled = f->settled.items,
+                                .settled_count = f->settled.count,
+                                .iterations = (unsigned)FINE_ITERATIONS};
+    stage_solve(s, &settings, (unsigned)FINE_ROUNDS, true);
+}
 
-/* The highest threshold at which splitting is likely to bring both errors within the limit. */
-static float choose_threshold(const fitting *f, const stage *s, fit_error limit, float normal_length) {
-    double errors[ERROR_CLASSES] = {0}, normal_errors[ERROR_CLASSES] = {0}, error = 0, normal_error = 0;
+/* The highest squared error of a leaf at which splitting is likely to bring the rms within the limit. */
+static float choose_threshold(const stage *s, float rms_limit) {
+    double errors[ERROR_CLASSES] = {0}, total = 0, removed = 0;
     for (uint32_t triangle = 0; triangle < s->errors.fit->surface.face_count;) {
-        leaf_error leaf = next_leaf(s, &triangle);
-        float depth = -CLASSES_PER_OCTAVE * log2f(leaf_score(&leaf, normal_length) + 1e-37f);
-        unsigned class = depth > 0 ? (unsigned)depth : 0;
-        errors[class] += leaf.error, error += leaf.error;
-        normal_errors[class] += leaf.normal_error, normal_error += leaf.normal_error;
+        float error = stage_next_leaf(s, &triangle).error, depth = -CLASSES_PER_OCTAVE * log2f(error + 1e-37f);
+        errors[depth > 0 ? (unsigned)depth : 0] += error;
+        total += error;
     }
-    double wanted = error * pow(AIM * limit.rms / f->error.rms, 2);
-    double normal_wanted = normal_error * pow(AIM * limit.normal_rms / f->error.normal_rms, 2);
-    double removable = error * (1 - SPLIT_RESIDUE) * 0.9, removed = 0;
-    for (unsigned class = 0; class < ERROR_CLASSES; class ++) {
-        if (!(error > wanted || normal_error > normal_wanted) || removed > removable) return 1.19f * class_floor(class);
-        removed += errors[class] * (1 - SPLIT_RESIDUE);
-        error -= errors[class] * (1 - SPLIT_RESIDUE);
-        normal_error -= normal_errors[class] / 2;
+    double excess = total * (1 - pow(AIM * rms_limit / s->owner->error.rms, 2));
+    unsigned classes = 0;
+    while (classes < ERROR_CLASSES && removed < fmin(excess / (1 - SPLIT_RESIDUE), 0.92 * total)) removed += errors[classes++];
+    return exp2f(-(float)classes / CLASSES_PER_OCTAVE);
+}
+
+static bool is_gaining(float error, float previous, float limit) { return error > limit && error < MIN_GAIN * previous; }
+
+/* On a coarsely faceted scan, a close fit shows facets that the scan's smooth normals hide. So what is left of the
+ * limit on distance goes to matching those normals. */
+static void trade_distance_for_shading(stage *s, fit_error limit, float max_rms) {
+    const fit_error *error = &s->owner->error;
+    float normal_length = NORMAL_LENGTH * limit.rms;
+    for (unsigned i = 0; i < MAX_SHADING_STAGES && error->normal_rms > limit.normal_rms && error->rms < 0.9f * max_rms; i++) {
+        normal_length *= fminf(max_rms / error->rms * max_rms / error->rms, 1.6f);
+        solve_finely(s, limit.rms, normal_length);
     }
-    return 0;
 }
 
-static void collect_faults(fitting *f, const stage *s, float distance) {
-    const shell *fit = &s->errors.fit->surface;
-    index_array faces = {0};
-    for (uint32_t face = 0; face < fit->face_count; face++)
-        if (s->errors.faces[face].worst > distance * distance) must_fit(ARRAY_PUSH(&faces, face));
-    shell_free(&f->faults);
-    if (faces.count) f->faults = shell_select(fit, faces.items, (uint32_t)faces.count);
-    free(faces.items);
-}
-
-static float normal_length_for(fit_error limit) { return FINE_NORMAL_LENGTH * limit.rms / limit.normal_rms; }
-
-static stage solve_finely(fitting *f, const target *goal, fit_error limit) {
-    stage s = stage_begin(f, goal, 50000);
-    f->step = fmaxf(f->step * STEP_RATIO, limit.rms / sqrtf((float)f->mesh.levels.vertices.count));
-    solve(f, &s, (unsigned)FINE_ROUNDS,
-          &(solver_settings){.step = f->step,
-                             .normal_price = FINE_NORMAL_PRICE,
-                             .tangent_price = FINE_TANGENT_PRICE,
-                             .sliding_drag = FINE_DRAG,
-                             .normal_length = normal_length_for(limit),
-                             .settled = f->settled.items,
-                             .settled_count = f->settled.count,
-                             .iterations = (unsigned)FINE_ITERATIONS});
-    return s;
-}
-
-static void split_toward(fitting *f, const stage *s, fit_error limit) {
-    float normal_length = normal_length_for(limit);
-    split_leaves(f, s,
-                 (split_rule){choose_threshold(f, s, limit, normal_length), 0.6f * limit.hausdorff, normal_length});
-}
-
-static bool is_gaining(float error, float previous, float limit) {
-    return error > limit && error < MIN_GAIN * previous;
-}
-
-void fit_refine(fitting *f, const target *goal, fit_error limit) {
+void fit_refine(fitting *f, const target *goal, fit_error limit, float max_rms) {
     fit_error previous = {INFINITY, INFINITY, INFINITY};
-    for (unsigned stages = 1;; stages++) {
-        stage s = solve_finely(f, goal, limit);
-        bool goes_on =
-            stages < MAX_FINE_STAGES && (is_gaining(f->error.rms, previous.rms, limit.rms) ||
-                                         is_gaining(f->error.hausdorff, previous.hausdorff, limit.hausdorff) ||
-                                         is_gaining(f->error.normal_rms, previous.normal_rms, limit.normal_rms));
+    for (unsigned stages = 1, goes_on = true; goes_on; stages++) {
+        stage s = stage_begin(f, goal);
+        solve_finely(&s, limit.rms, NORMAL_LENGTH * limit.rms);
+        goes_on = stages < MAX_FINE_STAGES && (is_gaining(f->error.rms, previous.rms, limit.rms) ||
+                                               is_gaining(f->error.hausdorff, previous.hausdorff, limit.hausdorff));
         previous = f->error;
-        if (goes_on)
-            split_toward(f, &s, limit);
-        else
-            collect_faults(f, &s, limit.hausdorff);
+        if (goes_on) {
+            stage_split(&s, choose_threshold(&s, limit.rms), 0.6f * limit.hausdorff);
+        } else {
+            if (f->error.hausdorff < 2 * limit.hausdorff) trade_distance_for_shading(&s, limit, max_rms);
+            shell_free(&f->faults);
+            f->faults = stage_faults(&s, limit.hausdorff);
+        }
         stage_end(&s);
-        if (!goes_on) return;
     }
 }
 
 void fitting_free(fitting *f) {
     semi_regular_free(&f->mesh);
-    free(f->settled.items);
     shell_free(&f->faults);
+    free(f->settled.items);
     *f = (fitting){0};
 }

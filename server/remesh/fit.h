@@ -16,7 +16,6 @@ typedef struct {
     size_t max_triangles;
     fit_error error; /* as last estimated */
     shell faults;    /* the triangles that were too far off or folded when the fit last stopped */
-    uint32_t folds;  /* triangles that face away from the surface */
 
     float step;          /* the quantiser step that the fit has come down to */
     ARRAY(vec3) settled; /* the details as fit_parametrise left them */
@@ -26,7 +25,8 @@ typedef struct {
  * the base on the way. */
 bool fit_parametrise(fitting *f, const target *goal, failure *why);
 
-/* Refines until the error is within `limit`, or no longer falls. It may be called again with a lower limit. */
-void fit_refine(fitting *f, const target *goal, fit_error limit);
+/* Refines until the error is within `limit`, or no longer falls. To bring the normals within it, the rms may then
+ * rise to about `max_rms`. It may be called again with a lower limit. */
+void fit_refine(fitting *f, const target *goal, fit_error limit, float max_rms);
 
 void fitting_free(fitting *f);

@@ -15,9 +15,6 @@ static const float TRUSTED_AREA = 0.05f;
 static const float FACING_PENALTY = 2;
 /* A boundary or crease pulls like a strip of surface this many edge lengths wide. */
 static const float CURVE_PULL = 0.2f;
-/* Matches past this many times the mean squared distance pull harder, which draws the fit into thin tips. */
-static const float OUTLIER_ERROR = 30;
-static const float MAX_OUTLIER_PULL = 1;
 /* Resistance to any move, as a share of that along the normal. Less slides faster, but overshoots on tight curves. */
 static const float SPREAD_DRAG = 0.5f;
 /* A face that turns this far from the goal's normal is folding, and its corners are drawn to their neighbours. */
@@ -26,7 +23,6 @@ static const float MAX_NORMAL_WEIGHT = 4;
 static const float NORMAL_DRAG = 0.3f;
 static const float FAR_DRAG_AREA = 4;
 static const float TIP_COSINE = 0.6f;
-static const float TANGENTIAL = 1;
 static const float UNFOLDING_PULL = 1;
 
 enum { BATCH = 1 << 16, GRAIN = 1 << 12 };
@@ -121,7 +117,7 @@ static inline void add_match(misfit *m, const match *pair, float weight, unsigne
     face->errors[direction] += pair->area * squared;
     face->worst = larger(face->worst, squared);
     if (direction == 0) face->stray = larger(face->stray, squared);
-    weight *= smaller(1 + squared / (OUTLIER_ERROR * m->typical_error), MAX_OUTLIER_PULL) / 2;
+    weight /= 2; /* each direction has half */
     vec3 axis = pair->shading;
     if (squared > 1e-13f) axis = vec3_scale(pair->gap, copysignf(1, vec3_dot(pair->gap, axis)) / sqrtf(squared));
     face->axis = vec3_add_scaled(face->axis, axis, weight);
@@ -144,7 +140,7 @@ static void add_edge_match(misfit *m, const float *areas, uint32_t half, const m
         match pair = {sides[side] / 3, {0.5f, 0.5f, 0.5f}, found->gap, found->shading, areas[sides[side] / 3] / 3};
         pair.weights[half_edge_previous(sides[side]) % 3] = 0;
         add_match(m, &pair, pair.area, 0);
-        m->faces[pair.face].normal_error += pair.area * vec3_dot(turn, turn);
+        if (!m->fit->by_crease || !m->fit->by_crease[pair.face]) m->normal_error += pair.area * vec3_dot(turn, turn);
     }
 }
 
@@ -239,7 +235,6 @@ static void finish_face(misfit *m, uint32_t index, float area, float normal_leng
     m->area += area;
     m->errors[0] += face->errors[0];
     m->errors[1] += face->errors[1];
-    m->normal_error += face->normal_error;
     m->worst = larger(m->worst, face->worst);
 }
 
@@ -280,7 +275,7 @@ static void unfold(misfit *m) {
     for (uint32_t vertex = 0; vertex < fit->vertex_count; vertex++) {
         if (distress[vertex] == 0) continue;
         vec3 inward = vec3_from(spokes[vertex] / spokes[vertex][3]), normal = m->fit->normals[vertex];
-        inward = vec3_add_scaled(inward, normal, -TANGENTIAL * vec3_dot(inward, normal));
+        inward = vec3_add_scaled(inward, normal, -vec3_dot(inward, normal));
         m->pulls[vertex] += (vec4){inward.x, inward.y, inward.z, 1} *
                             (UNFOLDING_PULL * distress[vertex] * distress[vertex] * reach[vertex] / 6);
     }

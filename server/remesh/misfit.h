@@ -11,7 +11,6 @@ typedef struct {
     float shared[3];    /* and between each corner and the next */
     vec3 shading;       /* the target's mean shading normal */
     float errors[2];    /* squared distance times area: from the fit, and from the target */
-    float normal_error; /* squared difference of shading normals, times area */
     bool is_folded;
     float stray;
     float worst; /* the largest squared distance */

@@ -15,7 +15,8 @@ static const float CORE_EDGES = 0.8f;
 static const float MARGIN_EDGES = 1.5f;
 /* A vertex that misses the flattened goal by more than this share of its disc's radius stays where it is. */
 static const float MAX_MISS = 0.02f;
-static const float REMAP_FOLDS = 1;
+/* A fresh map samples the goal where the fit had averaged it, so its squared error may start this many times larger. */
+static const float ACCEPTED_GROWTH = 4;
 
 typedef struct {
     const misfit *errors;
@@ -74,7 +75,7 @@ static bool find_piece(remapping *r) {
     const shell *fit = &r->errors->fit->surface;
     for (uint32_t index = 0; index < fit->face_count; index++) {
         const face_misfit *face = &r->errors->faces[index];
-        if (!(face->is_folded && REMAP_FOLDS) && face->worst < r->distance * r->distance) continue;
+        if (!face->is_folded && face->worst < r->distance * r->distance) continue;
         r->reach[index] = CORE_DISTANCES * sqrtf(face->worst) + CORE_EDGES * goal_edge_near(r->errors, index) + 1e-9f;
         must_fit(ARRAY_PUSH(&r->faces, index));
     }
@@ -169,7 +170,7 @@ static vec3 *flatten_goal(const remapping *r, shell *under) {
 }
 
 static void move_piece(remapping *r, shell *under) {
-    shell *fit = &r->errors->fit->surface, flattened = *under;
+    shell flattened = *under;
     flattened.positions = flatten_goal(r, under);
     locator places = locator_create(&flattened);
     for (uint32_t vertex = 0; vertex < r->piece.vertex_count; vertex++) {
@@ -177,10 +178,32 @@ static void move_piece(remapping *r, shell *under) {
         location found = locator_find_within(&places, r->flat[vertex], MAX_MISS * r->radius);
         if (found.face != NO_INDEX) r->piece.positions[vertex] = blend(under, under->positions, &found);
     }
-    for (uint32_t half = 0; half < 3 * r->piece.face_count; half++)
-        fit->positions[fit->corners[3 * r->faces.items[half / 3] + half % 3]] = shell_corner(&r->piece, half);
     locator_free(&places);
     free(flattened.positions);
+}
+
+/* Copies each part of the piece into the fit if that brings it closer. A part with a handle has no map to a disc. */
+static bool keep_improvements(const remapping *r) {
+    const misfit *errors = r->errors;
+    shell *fit = &errors->fit->surface;
+    uint32_t *parts = allocate(r->piece.face_count, sizeof *parts);
+    float *gains = allocate(shell_label_parts(&r->piece, parts), sizeof *gains);
+    location found = {0};
+    for (uint32_t face = 0; face < r->piece.face_count; face++) {
+        const face_misfit *before = &errors->faces[r->faces.items[face]];
+        locator_query query = {.point = shell_centroid(&r->piece, face), .trusted = errors->typical_error};
+        found = locator_find(&errors->goal->faces, &query, found.face);
+        gains[parts[face]] += ACCEPTED_GROWTH * (before->errors[0] + before->errors[1]) - shell_face_area(&r->piece, face) * found.score;
+    }
+    bool moved = false;
+    for (uint32_t half = 0; half < 3 * r->piece.face_count; half++) {
+        if (!(gains[parts[half / 3]] > 0) || r->is_margin[r->piece.corners[half]]) continue;
+        fit->positions[fit->corners[3 * r->faces.items[half / 3] + half % 3]] = shell_corner(&r->piece, half);
+        moved = true;
+    }
+    free(parts);
+    free(gains);
+    return moved;
 }
 
 bool remap_faults(const misfit *errors, float distance) {
@@ -191,6 +214,7 @@ bool remap_faults(const misfit *errors, float distance) {
         r.flat = allocate(r.piece.vertex_count, sizeof *r.flat);
         r.radius = harmonic_flatten(&r.piece, r.flat);
         move_piece(&r, &under);
+        moves = keep_improvements(&r);
     }
     shell_free(&under);
     shell_free(&r.piece);

@@ -17,14 +17,14 @@ enum {
     VERBATIM_MESH_FACES = 1000,
     VERBATIM_PART_FACES = 12,
     /* How many retreats add base faces, before parts are kept verbatim. */
-    EMPHASES = 2,
+    EMPHASES = 3,
     /* Emphasis adds at most this many faces to the base. */
     MAX_EXTRA_FACES = 2000,
     /* A mesh whose base would keep more than one face in so many stays verbatim. */
     MIN_REDUCTION = 6,
     SMALL_MESH_FACES = 50000,
     /* Refinement gives up at this many triangles, plus so many for each of the input's. */
-    SPARE_TRIANGLES = 600000,
+    SPARE_TRIANGLES = 800000,
     TRIANGLES_PER_FACE = 4,
 };
 
@@ -196,20 +196,20 @@ bool remesher_begin(remesher *r, failure *why) {
     return fit_parametrise(&r->fit, working_target(r), why);
 }
 
-fit_error remesher_refine(remesher *r, fit_error limit) {
-    if (r->goal) fit_refine(&r->fit, r->goal, limit);
+fit_error remesher_refine(remesher *r, fit_error limit, float max_rms) {
+    if (r->goal) fit_refine(&r->fit, r->goal, limit, max_rms);
     return r->fit.error;
 }
 
-bool remesher_retreat(remesher *r) {
-    if (!r->goal || has_fixed_layout(r)) return false;
+bool remesher_can_retreat(const remesher *r) { return r->goal && !has_fixed_layout(r); }
+
+void remesher_retreat(remesher *r) {
     bool has_faults = r->fit.faults.face_count;
     if (r->retreats < EMPHASES && has_faults)
         emphasise_faults(r);
     else
         keep_verbatim(r, r->retreats > EMPHASES || !has_faults);
     r->retreats++;
-    return true;
 }
 
 semi_regular *remesher_mesh(remesher *r) { return &r->fit.mesh; }

@@ -22,12 +22,15 @@ float remesher_input_edge(const remesher *r);
 /* Simplifies to a base and fits the coarse levels. The mesh is then within a few 1e-4 of most scans. */
 bool remesher_begin(remesher *r, failure *why);
 
-/* Refines until the error is within `limit`, or no longer falls, and returns its estimate. */
-fit_error remesher_refine(remesher *r, fit_error limit);
+/* As fit_refine. Returns the estimated error. */
+fit_error remesher_refine(remesher *r, fit_error limit, float max_rms);
 
-/* After refinement has failed, prepares a safer attempt for remesher_begin: first a larger base, then the input's own
- * triangles for the parts that failed, then for all. False when none is left, or the options allow none. */
-bool remesher_retreat(remesher *r);
+/* After refinement has failed, prepares a safer attempt for remesher_begin: first more base faces at the faults, then the input's own
+ * triangles for the parts that failed, then for all. */
+void remesher_retreat(remesher *r);
+
+/* False when no safer attempt is left, or the options allow none. */
+bool remesher_can_retreat(const remesher *r);
 
 /* It lasts until the next remesher_begin. */
 semi_regular *remesher_mesh(remesher *r);

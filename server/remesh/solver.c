@@ -20,6 +20,8 @@ static const float NORMAL_FLOOR = 0.5f;
 static const float NORMAL_KNEE = 1;
 static const float INERTIA = 0.002f;
 static const float INHERITED_INERTIA = 0.15f;
+/* No vertex moves further than the worst distance plus this many times the typical one. */
+static const float MAX_SLIDE = 5;
 static const float BASE_PRICE = 0.02f;
 
 typedef struct {
@@ -186,7 +188,11 @@ void solver_step(semi_regular *m, const basis *b, const misfit *errors, const so
     for (size_t v = 0; v < count; v++) change[v] = to_world(&s.frames[v], change[v]);
     basis_synthesise(b, change);
     vec3 *positions = errors->fit->surface.positions;
-    for (size_t v = 0; v < count; v++) positions[v] = vec3_add(positions[v], vec3_from(change[v]));
+    float longest = sqrtf(errors->worst) + MAX_SLIDE * sqrtf(errors->typical_error);
+    for (size_t v = 0; v < count; v++) {
+        float length = vec3_length(vec3_from(change[v]));
+        if (length < INFINITY) positions[v] = vec3_add_scaled(positions[v], vec3_from(change[v]), length > longest ? longest / length : 1);
+    }
     must_fit(wavelet_analyse(&m->shape, &m->levels, positions));
     free(change);
     free(s.frames);

@@ -20,6 +20,15 @@ static void collect_curves(target *t) {
     t->curve_edges = locator_create(&t->curves);
 }
 
+static void find_faces_by_creases(target *t) {
+    const shell *s = &t->surface;
+    bool *on_crease = allocate(s->vertex_count, sizeof *on_crease);
+    t->by_crease = allocate(s->face_count, sizeof *t->by_crease);
+    for (uint32_t half = 0; half < 3 * s->face_count; half++) on_crease[s->corners[half]] |= s->creases[half];
+    for (uint32_t half = 0; half < 3 * s->face_count; half++) t->by_crease[half / 3] |= on_crease[s->corners[half]];
+    free(on_crease);
+}
+
 target *target_create(shell surface) {
     target *t = allocate(1, sizeof *t);
     t->surface = surface;
@@ -27,6 +36,7 @@ target *target_create(shell surface) {
     t->normals = allocate(surface.vertex_count, sizeof *t->normals);
     shell_vertex_normals(&surface, t->normals);
     collect_curves(t);
+    if (surface.creases) find_faces_by_creases(t);
     return t;
 }
 
@@ -42,6 +52,7 @@ void target_free(target *t) {
     locator_free(&t->faces);
     locator_free(&t->curve_edges);
     free(t->normals);
+    free(t->by_crease);
     free(t->curves.corners);
     free(t->curve_halves);
     free(t);

@@ -8,6 +8,7 @@ typedef struct {
     shell surface;
     locator faces;
     vec3 *normals;          /* for each vertex, as shading uses them */
+    bool *by_crease; /* for each face: a corner lies on a crease. NULL when there are none */
     shell curves;           /* each boundary or crease edge (a, b) as a face (a, b, b), on the surface's positions */
     locator curve_edges;    /* unset when there are none */
     uint32_t *curve_halves; /* for each face of `curves`, its half-edge in `surface` */
@@ -20,8 +21,9 @@ void target_free(target *t);
 /* Follows vertices that have moved. */
 void target_refit(target *t);
 
-/* The shading normal at a location. */
+/* The shading normal at a location; beside a crease, the face's own. */
 static inline vec3 target_normal(const target *t, uint32_t face, const float weights[3]) {
+    if (t->by_crease && t->by_crease[face]) return vec3_unit(shell_area_normal(&t->surface, face));
     vec3 sum = {0, 0, 0};
     for (unsigned k = 0; k < 3; k++)
         sum = vec3_add_scaled(sum, t->normals[t->surface.corners[3 * face + k]], weights[k]);

@@ -1,0 +1,84 @@
+#include "server/remesh/stage.h"
+
+#include "common/system/memory.h"
+#include "server/remesh/remap.h"
+
+/* Samples of the goal for each triangle of the fit. More notice smaller features, and take longer. */
+static const float SAMPLES_PER_TRIANGLE = 2;
+static const float MIN_SAMPLES = 8000;
+/* A place is a fault when it is this many times the rms from the goal, and at least this far. */
+static const float FAULT_RMS = 7;
+static const float FAULT_DISTANCE = 12e-4f;
+/* A face with less area than this share of its squared distance needs to move, not to split. */
+static const float MIN_SPLIT_AREA = 0.1f;
+
+stage stage_begin(fitting *f, const target *goal) {
+    stage s = {.owner = f};
+    target *fit = target_create(semi_regular_triangulate(&f->mesh, &s.leaves));
+    float samples = fmaxf(SAMPLES_PER_TRIANGLE * (float)fit->surface.face_count, MIN_SAMPLES);
+    s.errors = misfit_create(fit, goal, (size_t)samples, f->error.rms * f->error.rms);
+    return s;
+}
+
+void stage_end(stage *s) {
+    target_free(s->errors.fit);
+    misfit_free(&s->errors);
+    free(s->leaves);
+}
+
+static void measure(stage *s, const solver_settings *settings) {
+    misfit *m = &s->errors;
+    misfit_update(m, settings->normal_length, settings->sliding_drag);
+    s->owner->error = (fit_error){(float)misfit_rms(m), sqrtf(m->worst), (float)sqrt(m->normal_error / m->area)};
+}
+
+void stage_solve(stage *s, const solver_settings *settings, unsigned rounds, bool mends) {
+    semi_regular *m = &s->owner->mesh;
+    basis b = basis_create(&m->levels);
+    for (unsigned round = 0; round < rounds; round++) {
+        measure(s, settings);
+        if (mends && round == rounds / 2 && remap_faults(&s->errors, fmaxf(FAULT_RMS * s->owner->error.rms, FAULT_DISTANCE))) {
+            must_fit(wavelet_analyse(&m->shape, &m->levels, s->errors.fit->surface.positions));
+            target_refit(s->errors.fit);
+            measure(s, settings);
+        }
+        solver_step(m, &b, &s->errors, settings);
+        target_refit(s->errors.fit);
+    }
+    basis_free(&b);
+    measure(s, &(solver_settings){0});
+}
+
+leaf_error stage_next_leaf(const stage *s, uint32_t *triangle) {
+    const shell *fit = &s->errors.fit->surface;
+    leaf_error leaf = {.face = s->leaves[*triangle]};
+    for (; *triangle < fit->face_count && s->leaves[*triangle] == leaf.face; ++*triangle) {
+        const face_misfit *part = &s->errors.faces[*triangle];
+        leaf.area += shell_face_area(fit, *triangle);
+        leaf.error += part->errors[0] > part->errors[1] ? part->errors[0] : part->errors[1];
+        if (part->worst > leaf.worst) leaf.worst = part->worst;
+    }
+    return leaf;
+}
+
+void stage_split(stage *s, float error, float distance) {
+    fitting *f = s->owner;
+    hierarchy *h = &f->mesh.levels;
+    for (uint32_t triangle = 0; triangle < s->errors.fit->surface.face_count && h->triangles < f->max_triangles;) {
+        leaf_error leaf = stage_next_leaf(s, &triangle);
+        unsigned level = h->faces.items[leaf.face].level;
+        if (level >= f->max_level || level >= h->max_level || leaf.area < MIN_SPLIT_AREA * leaf.worst) continue;
+        if (leaf.error > error || leaf.worst > distance * distance) must_fit(hierarchy_split(h, leaf.face));
+    }
+    must_fit(wavelet_synthesise(&f->mesh.shape, h));
+}
+
+shell stage_faults(const stage *s, float distance) {
+    const shell *fit = &s->errors.fit->surface;
+    index_array faces = {0};
+    for (uint32_t face = 0; face < fit->face_count; face++)
+        if (s->errors.faces[face].worst > distance * distance) must_fit(ARRAY_PUSH(&faces, face));
+    shell faults = shell_select(fit, faces.items, (uint32_t)faces.count);
+    free(faces.items);
+    return faults;
+}
