@@ -123,7 +123,8 @@ static bool attempt(packing *p, failure *why) {
     for (unsigned tries = 0; tries < ENCODING_TRIES && !is_faithful(p); tries++) {
         drop_encoding(p);
         announce(p, "refining", 0.4);
-        fit_error goal = {(float)(FIT_SHARE * aim.rms * p->unit), (float)(aim.hausdorff * p->unit), (float)normal_limit};
+        fit_error goal = {(float)(FIT_SHARE * aim.rms * p->unit), (float)(aim.hausdorff * p->unit),
+                          (float)normal_limit};
         fit_error reached = remesher_refine(p->remesh, goal, (float)(SHADING_SHARE * aim.rms * p->unit));
         double fit_rms = reached.rms / p->unit, fit_hausdorff = reached.hausdorff / p->unit;
         bool is_hopeless = fit_rms > p->limit.rms || fit_hausdorff > HOPELESS_DISTANCE * p->limit.hausdorff;

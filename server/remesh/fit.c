@@ -25,6 +25,9 @@ static const float FINE_TANGENT_PRICE = 0.1f;
 /* Resistance to sliding. Less finds sparser layouts, but overshoots on tight curves. */
 static const float COARSE_DRAG = 0.01f;
 static const float FINE_DRAG = 0.1f;
+/* How far one round may slide, in multiples of the rms. */
+static const float COARSE_SLIDE = 10;
+static const float FINE_SLIDE = 1;
 /* A radian of error in the normal counts as this many times the rms limit. More trades distance for shading. */
 static const float NORMAL_LENGTH = 3;
 /* A split leaves about this share of a face's squared error. */
@@ -36,7 +39,7 @@ static const float MIN_GAIN = 0.93f;
 static const float COARSE_ROUNDS = 5;
 static const float COARSE_ITERATIONS = 8;
 static const float FINE_ROUNDS = 2;
-static const float FINE_ITERATIONS = 4;
+static const float FINE_ITERATIONS = 6;
 
 enum { MAX_COARSE_TRIANGLES = 30000, MAX_FINE_STAGES = 10, MAX_SHADING_STAGES = 3 };
 enum { ERROR_CLASSES = 512, CLASSES_PER_OCTAVE = 4 };
@@ -58,6 +61,7 @@ bool fit_parametrise(fitting *f, const target *goal, failure *why) {
                                     .normal_price = NORMAL_PRICE,
                                     .tangent_price = TANGENT_PRICE,
                                     .sliding_drag = COARSE_DRAG,
+                                    .max_slide = COARSE_SLIDE,
                                     .iterations = (unsigned)COARSE_ITERATIONS};
         stage_solve(&s, &settings, (unsigned)COARSE_ROUNDS, f->step < MENDING_STEP);
         f->step *= STEP_RATIO;
@@ -78,6 +82,7 @@ static void solve_finely(stage *s, float rms_limit, float normal_length) {
     solver_settings settings = {.step = f->step,
                                 .tangent_price = FINE_TANGENT_PRICE,
                                 .sliding_drag = FINE_DRAG,
+                                .max_slide = FINE_SLIDE,
                                 .normal_length = normal_length,
                                 .settled = f->settled.items,
                                 .settled_count = f->settled.count,
@@ -95,18 +100,22 @@ static float choose_threshold(const stage *s, float rms_limit) {
     }
     double excess = total * (1 - pow(AIM * rms_limit / s->owner->error.rms, 2));
     unsigned classes = 0;
-    while (classes < ERROR_CLASSES && removed < fmin(excess / (1 - SPLIT_RESIDUE), 0.92 * total)) removed += errors[classes++];
+    while (classes < ERROR_CLASSES && removed < fmin(excess / (1 - SPLIT_RESIDUE), 0.92 * total))
+        removed += errors[classes++];
     return exp2f(-(float)classes / CLASSES_PER_OCTAVE);
 }
 
-static bool is_gaining(float error, float previous, float limit) { return error > limit && error < MIN_GAIN * previous; }
+static bool is_gaining(float error, float previous, float limit) {
+    return error > limit && error < MIN_GAIN * previous;
+}
 
 /* On a coarsely faceted scan, a close fit shows facets that the scan's smooth normals hide. So what is left of the
  * limit on distance goes to matching those normals. */
 static void trade_distance_for_shading(stage *s, fit_error limit, float max_rms) {
     const fit_error *error = &s->owner->error;
     float normal_length = NORMAL_LENGTH * limit.rms;
-    for (unsigned i = 0; i < MAX_SHADING_STAGES && error->normal_rms > limit.normal_rms && error->rms < 0.9f * max_rms; i++) {
+    for (unsigned i = 0; i < MAX_SHADING_STAGES && error->normal_rms > limit.normal_rms && error->rms < 0.9f * max_rms;
+         i++) {
         normal_length *= fminf(max_rms / error->rms * max_rms / error->rms, 1.6f);
         solve_finely(s, limit.rms, normal_length);
     }

@@ -14,7 +14,7 @@ static const float TRUSTED_AREA = 0.05f;
 /* A match that faces away counts as further off, by this times the face's area in squared distance. */
 static const float FACING_PENALTY = 2;
 /* A boundary or crease pulls like a strip of surface this many edge lengths wide. */
-static const float CURVE_PULL = 0.2f;
+static const float CURVE_PULL = 1;
 /* Resistance to any move, as a share of that along the normal. Less slides faster, but overshoots on tight curves. */
 static const float SPREAD_DRAG = 0.5f;
 /* A face that turns this far from the goal's normal is folding, and its corners are drawn to their neighbours. */

@@ -6,11 +6,11 @@
 #include "server/remesh/target.h"
 
 typedef struct {
-    vec3 axis;          /* the mean direction of its matches: the only one in which the face resists a move */
-    float own[3];       /* the resistance of each corner */
-    float shared[3];    /* and between each corner and the next */
-    vec3 shading;       /* the target's mean shading normal */
-    float errors[2];    /* squared distance times area: from the fit, and from the target */
+    vec3 axis;       /* the mean direction of its matches: the only one in which the face resists a move */
+    float own[3];    /* the resistance of each corner */
+    float shared[3]; /* and between each corner and the next */
+    vec3 shading;    /* the target's mean shading normal */
+    float errors[2]; /* squared distance times area: from the fit, and from the target */
     bool is_folded;
     float stray;
     float worst; /* the largest squared distance */

@@ -16,7 +16,7 @@ static const float MARGIN_EDGES = 1.5f;
 /* A vertex that misses the flattened goal by more than this share of its disc's radius stays where it is. */
 static const float MAX_MISS = 0.02f;
 /* A fresh map samples the goal where the fit had averaged it, so its squared error may start this many times larger. */
-static const float ACCEPTED_GROWTH = 4;
+static const float ACCEPTED_GROWTH = 2;
 
 typedef struct {
     const misfit *errors;
@@ -193,7 +193,8 @@ static bool keep_improvements(const remapping *r) {
         const face_misfit *before = &errors->faces[r->faces.items[face]];
         locator_query query = {.point = shell_centroid(&r->piece, face), .trusted = errors->typical_error};
         found = locator_find(&errors->goal->faces, &query, found.face);
-        gains[parts[face]] += ACCEPTED_GROWTH * (before->errors[0] + before->errors[1]) - shell_face_area(&r->piece, face) * found.score;
+        gains[parts[face]] +=
+            ACCEPTED_GROWTH * (before->errors[0] + before->errors[1]) - shell_face_area(&r->piece, face) * found.score;
     }
     bool moved = false;
     for (uint32_t half = 0; half < 3 * r->piece.face_count; half++) {

@@ -9,6 +9,8 @@ static const float BASE_COST = 4e-6f;
 /* Where the fit failed, the next base counts errors this many times more, as far as this distance from the fault. */
 static const float FAULT_EMPHASIS = 100;
 static const float FAULT_REACH = 0.008f;
+/* A small mesh whose fit stalls above this is ragged all over, and a few more base faces would not help. */
+static const float RAGGED_RMS = 2e-4f;
 
 enum {
     /* The coarse levels are fitted to a copy of at most this many faces. */
@@ -205,6 +207,8 @@ bool remesher_can_retreat(const remesher *r) { return r->goal && !has_fixed_layo
 
 void remesher_retreat(remesher *r) {
     bool has_faults = r->fit.faults.face_count;
+    if (r->goal->surface.face_count <= SMALL_MESH_FACES && r->fit.error.rms > RAGGED_RMS && r->retreats < EMPHASES)
+        r->retreats = EMPHASES;
     if (r->retreats < EMPHASES && has_faults)
         emphasise_faults(r);
     else

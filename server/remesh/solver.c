@@ -20,8 +20,8 @@ static const float NORMAL_FLOOR = 0.5f;
 static const float NORMAL_KNEE = 1;
 static const float INERTIA = 0.002f;
 static const float INHERITED_INERTIA = 0.15f;
-/* No vertex moves further than the worst distance plus this many times the typical one. */
-static const float MAX_SLIDE = 5;
+/* Apart from sliding, a vertex moves at most this many times the worst distance of its faces. */
+static const float MAX_MOVE = 1.5f;
 static const float BASE_PRICE = 0.02f;
 
 typedef struct {
@@ -167,6 +167,22 @@ static void conjugate_gradients(system_state *s, const basis *b, const misfit *e
     free(product);
 }
 
+/* A few iterations can fling a vertex of little weight far off, so each moves only as far as its own error explains. */
+static void move_vertices(const misfit *errors, const vec4 *moves, float max_slide, vec3 *positions) {
+    const shell *fit = &errors->fit->surface;
+    float *worst = allocate(fit->vertex_count, sizeof *worst), slide = max_slide * sqrtf(errors->typical_error);
+    for (uint32_t half = 0; half < 3 * fit->face_count; half++) {
+        float own = errors->faces[half / 3].worst, *known = &worst[fit->corners[half]];
+        *known = own > *known ? own : *known;
+    }
+    for (uint32_t v = 0; v < fit->vertex_count; v++) {
+        float length = vec3_length(vec3_from(moves[v])), longest = MAX_MOVE * sqrtf(worst[v]) + slide;
+        if (length < INFINITY)
+            positions[v] = vec3_add_scaled(positions[v], vec3_from(moves[v]), length > longest ? longest / length : 1);
+    }
+    free(worst);
+}
+
 void solver_step(semi_regular *m, const basis *b, const misfit *errors, const solver_settings *settings) {
     size_t count = m->levels.vertices.count;
     vec4 *vectors = allocate(5 * count, sizeof *vectors);
@@ -188,11 +204,7 @@ void solver_step(semi_regular *m, const basis *b, const misfit *errors, const so
     for (size_t v = 0; v < count; v++) change[v] = to_world(&s.frames[v], change[v]);
     basis_synthesise(b, change);
     vec3 *positions = errors->fit->surface.positions;
-    float longest = sqrtf(errors->worst) + MAX_SLIDE * sqrtf(errors->typical_error);
-    for (size_t v = 0; v < count; v++) {
-        float length = vec3_length(vec3_from(change[v]));
-        if (length < INFINITY) positions[v] = vec3_add_scaled(positions[v], vec3_from(change[v]), length > longest ? longest / length : 1);
-    }
+    move_vertices(errors, change, settings->max_slide, positions);
     must_fit(wavelet_analyse(&m->shape, &m->levels, positions));
     free(change);
     free(s.frames);

@@ -37,7 +37,8 @@ void stage_solve(stage *s, const solver_settings *settings, unsigned rounds, boo
     basis b = basis_create(&m->levels);
     for (unsigned round = 0; round < rounds; round++) {
         measure(s, settings);
-        if (mends && round == rounds / 2 && remap_faults(&s->errors, fmaxf(FAULT_RMS * s->owner->error.rms, FAULT_DISTANCE))) {
+        if (mends && round == rounds / 2 &&
+            remap_faults(&s->errors, fmaxf(FAULT_RMS * s->owner->error.rms, FAULT_DISTANCE))) {
             must_fit(wavelet_analyse(&m->shape, &m->levels, s->errors.fit->surface.positions));
             target_refit(s->errors.fit);
             measure(s, settings);

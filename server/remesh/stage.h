@@ -13,7 +13,8 @@ typedef struct {
 stage stage_begin(fitting *f, const target *goal);
 void stage_end(stage *s);
 
-/* Matches and solves, `rounds` times, and leaves the owner's error measured. If it `mends`, faults are remapped midway. */
+/* Matches and solves, `rounds` times, and leaves the owner's error measured. If it `mends`, faults are remapped midway.
+ */
 void stage_solve(stage *s, const solver_settings *settings, unsigned rounds, bool mends);
 
 /* Splits the leaves whose squared error times area exceeds `error`, or that are further than `distance` from the goal

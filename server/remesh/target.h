@@ -8,7 +8,7 @@ typedef struct {
     shell surface;
     locator faces;
     vec3 *normals;          /* for each vertex, as shading uses them */
-    bool *by_crease; /* for each face: a corner lies on a crease. NULL when there are none */
+    bool *by_crease;        /* for each face: a corner lies on a crease. NULL when there are none */
     shell curves;           /* each boundary or crease edge (a, b) as a face (a, b, b), on the surface's positions */
     locator curve_edges;    /* unset when there are none */
     uint32_t *curve_halves; /* for each face of `curves`, its half-edge in `surface` */
