@@ -88,6 +88,7 @@ static void commit(session *s, const parcel *next) {
         break;
     case REPLY_VIEW:
         s->owes_view = false;
+        s->view_delayed_probe = s->link.probe == PROBE_DUE;
         break;
     case REPLY_SHARP:
         s->owes_sharp = false;
@@ -134,6 +135,8 @@ static bool cap_allows(session *s, size_t written, size_t wanted, double now) {
 static bool window_allows(const session *s, size_t window, size_t written, size_t wanted) {
     if (s->stage != STAGE_STREAMING || written + wanted <= window) return true;
     double in_flight = (double)(pacer_in_flight(&s->link) + written);
+    /* A probe needs an empty path, which a run of cameras would deny it for ever. So only one may go first. */
+    if (s->owes_view && s->view_delayed_probe && s->link.probe == PROBE_DUE) return false;
     /* A new view's first increment does not wait for an acknowledgement. */
     if (s->owes_view || s->current.kind == REPLY_VIEW) return in_flight <= s->link.window + REPLY_MAX_HEADER;
     /* A message larger than half the window might otherwise never start. */

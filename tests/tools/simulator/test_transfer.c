@@ -65,10 +65,26 @@ static void a_camera_that_was_led_gets_its_own_view_once_it_stops(void **state) 
     transfer_free(t);
 }
 
+static void a_camera_that_never_rests_does_not_slow_the_stream(void **state) {
+    const scene *s = *state;
+    const model_summary *summary = model_summarise(s->packed);
+    rate_trace rate = trace_fixed((double)summary->stream_bytes / 4);
+    link_model path = {.rate = &rate, .round_trip = 0.1, .queue = 1e6, .packet = 80};
+    camera_track orbit = camera_path_track(PATH_ORBIT, summary->low, summary->high, 6, 0);
+    failure why;
+    transfer *t = transfer_start(&(transfer_settings){s->source, "view", &path, &path, &orbit, 1}, &why);
+    assert_true(transfer_run(t, 6, UINT64_MAX, &why));
+    assert_int_equal(transfer_status(t).state, SALMESH_COMPLETE);
+    transfer_free(t);
+    free(orbit.items);
+    free(rate.steps.items);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(looking_at_a_transfer_does_not_change_it),
         cmocka_unit_test(a_camera_that_was_led_gets_its_own_view_once_it_stops),
+        cmocka_unit_test(a_camera_that_never_rests_does_not_slow_the_stream),
     };
     return cmocka_run_group_tests(tests, set_scene, clear_scene);
 }
