@@ -1,6 +1,19 @@
 #include "common/base/array.h"
 
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+void prefer_huge_pages(void *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    enum { PAGE = 4096, LEAST_SIZE = 4 << 20 };
+    size_t offset = (uintptr_t)block % PAGE;
+    if (size >= LEAST_SIZE) madvise((char *)block - offset, size + offset, MADV_HUGEPAGE);
+#else
+    (void)block, (void)size;
+#endif
+}
 
 bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size) {
     size_t grown = *capacity * 2 > needed ? *capacity * 2 : needed, bytes;
@@ -10,6 +23,7 @@ bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t ite
     memcpy(&items, items_address, sizeof items);
     items = realloc(items, bytes);
     if (!items) return false;
+    prefer_huge_pages(items, bytes);
     memcpy(items_address, &items, sizeof items);
     *capacity = grown;
     return true;

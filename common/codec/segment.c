@@ -7,7 +7,7 @@ static const float LEAST_SEGMENT_SIZE = 10;
 /* A face splits, though it has no details, once that moves the surface by this share of the threshold, and by this
  * share of the last one. Less looks smoother, but costs triangles and time. */
 static const float SMOOTHING = 0.08f;
-static const float FINAL_SMOOTHING = 0.3f;
+static const float FINAL_SMOOTHING = 1;
 
 size_t segment_capacity(const channel_coder *c, unsigned pass) {
     float size = (float)c->settings.segment_size / sqrtf((float)(1 << pass_plane(c, pass)));

@@ -10,5 +10,6 @@ void out_of_memory(void) {
 void *allocate(size_t count, size_t size) {
     void *memory = calloc(count ? count : 1, size);
     if (!memory) out_of_memory();
+    prefer_huge_pages(memory, count * size);
     return memory;
 }
