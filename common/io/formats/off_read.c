@@ -41,7 +41,8 @@ static bool parse_keyword(off_reader *r) {
 
 static bool read_number(off_reader *r, scalar_type type, double *value) {
     if (!r->is_binary)
-        return text_real(&r->data, value) || fail_expecting(r->d->why, r->d->bytes.next, r->data, "a number");
+        return (type < SCALAR_FLOAT ? text_likely_whole(&r->data, value) : text_real(&r->data, value)) ||
+               fail_expecting(r->d->why, r->d->bytes.next, r->data, "a number");
     if (text_length(r->data) < scalar_size(type))
         return FAIL(r->d->why, "the file ends before the rows that its header declares. Copy or export it again.");
     *value = scalar_load((const uint8_t *)r->data.next, type, true);

@@ -79,7 +79,7 @@ static bool holds_packed_triangles(const ply_reader *r, text data) {
 static bool read_packed_triangles(const ply_reader *r, text *data) {
     face_list *faces = &r->d->faces;
     size_t rows = r->element->rows, vertex_count = r->header.vertex_count;
-    must_fit(ARRAY_RESERVE(&faces->triangles, faces->triangles.count + rows));
+    RESERVE_LARGE(&faces->triangles, faces->triangles.count + rows);
     triangle *out = faces->triangles.items + faces->triangles.count;
     for (size_t row = 0; row < rows; row++) {
         memcpy(&out[row], data->next + row * PACKED_TRIANGLE_SIZE + 1, sizeof *out);
@@ -104,7 +104,8 @@ static bool find_batches(ply_reader *r, text *data) {
 
 static inline bool read_number(const ply_reader *r, batch *b, scalar_type type, double *value) {
     if (r->header.encoding == PLY_ASCII)
-        return text_real(&b->data, value) || fail_expecting(&b->why, r->d->bytes.next, b->data, "a number");
+        return (type < SCALAR_FLOAT ? text_likely_whole(&b->data, value) : text_real(&b->data, value)) ||
+               fail_expecting(&b->why, r->d->bytes.next, b->data, "a number");
     *value = scalar_load((const uint8_t *)b->data.next, type, r->header.encoding == PLY_BIG_ENDIAN);
     b->data.next += scalar_size(type);
     return true;
@@ -202,6 +203,7 @@ static void read_batch(void *context, size_t begin, size_t end) {
     const ply_reader *r = context;
     /* A copy, so that threads do not write to one cache line. */
     batch b = r->batches.items[begin / BATCH_ROWS];
+    if (r->element->kind == PLY_FACES) must_fit(ARRAY_RESERVE(&b.faces.triangles, end - begin));
     for (; b.row < end && !b.failed; b.row++) {
         if (!read_row(r, &b))
             b.failed = true;
@@ -221,7 +223,7 @@ static void read_batch(void *context, size_t begin, size_t end) {
 static void allocate_vertices(ply_reader *r) {
     draft *d = r->d;
     const ply_element *element = r->element;
-    must_fit(ARRAY_RESERVE(&d->positions, element->rows));
+    RESERVE_LARGE(&d->positions, element->rows);
     d->positions.count = element->rows;
     if (has_colour(r)) colours_extend(&d->colours, element->rows);
     if (element->has[PLY_REQUESTED]) d->report.property = allocate(element->rows, sizeof(float));
@@ -231,6 +233,9 @@ static void allocate_vertices(ply_reader *r) {
 
 static bool join_batches(ply_reader *r) {
     bool valid = true;
+    size_t total = r->d->faces.triangles.count;
+    for (size_t i = 0; i < r->batches.count; i++) total += r->batches.items[i].faces.triangles.count;
+    RESERVE_LARGE(&r->d->faces.triangles, total);
     for (batch *b = r->batches.items; b < r->batches.items + r->batches.count; b++) {
         if (valid && b->failed) *r->d->why = b->why;
         valid &= !b->failed;

@@ -62,6 +62,16 @@ static inline bool text_digits(text *t, int64_t *value) {
     return true;
 }
 
+/* text_real, but quicker for a number that is likely to be whole. */
+static inline bool text_likely_whole(text *t, double *value) {
+    text after = {t->next + (*t->next == ' '), t->end};
+    int64_t whole;
+    if (!text_digits(&after, &whole) || (unsigned char)*after.next > ' ') return text_real(t, value);
+    *value = (double)whole;
+    t->next = after.next;
+    return true;
+}
+
 /* Both ignore letter case. text_take reads the next word only if it matches. */
 bool text_is(text word, const char *expected);
 bool text_take(text *t, const char *expected);
