@@ -5,7 +5,6 @@
 #include "common/system/file.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct {
     const char *extension, *name;
@@ -71,10 +70,6 @@ bool mesh_parse(const char *path, const uint8_t *bytes, size_t size, const read_
 
 bool mesh_read(const char *path, const read_options *options, mesh *out, read_report *report, failure *why) {
     byte_buffer file = {0};
-    struct stat status;
-    /* file_read wants room to meet the end and to add its NUL, and reports any failure. */
-    if (!stat(path, &status) && ARRAY_RESERVE(&file, (size_t)status.st_size + 2))
-        prefer_huge_pages(file.items, file.capacity);
     if (!file_read(path, &file, why)) {
         free(file.items);
         *out = (mesh){0};

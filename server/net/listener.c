@@ -51,8 +51,7 @@ static bool resolve(const char *address, endpoint *at, failure *why) {
     int error = getaddrinfo(host, port, &hints, &found);
     if (error) return FAIL(why, "%s", gai_strerror(error));
     const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET) chosen = chosen->ai_next;
-    if (!chosen) chosen = found;
+    while (chosen->ai_family != AF_INET && chosen->ai_next) chosen = chosen->ai_next;
     memcpy(at, chosen->ai_addr, chosen->ai_addrlen);
     freeaddrinfo(found);
     return true;

@@ -191,7 +191,7 @@ static bool allocate_vertices(obj_reader *r) {
         r->uv_count += c->counts[OBJ_UV];
     }
     if (!draft_check_limit(r->d, (double)count, "vertices")) return false;
-    RESERVE_LARGE(&r->d->positions, count);
+    must_fit(ARRAY_RESERVE(&r->d->positions, count));
     r->d->positions.count = count;
     r->colours = allocate(count, sizeof *r->colours);
     if (r->uv_count && r->d->textures.count) r->uvs = allocate(r->uv_count, sizeof *r->uvs);

@@ -79,7 +79,7 @@ static bool holds_packed_triangles(const ply_reader *r, text data) {
 static bool read_packed_triangles(const ply_reader *r, text *data) {
     face_list *faces = &r->d->faces;
     size_t rows = r->element->rows, vertex_count = r->header.vertex_count;
-    RESERVE_LARGE(&faces->triangles, faces->triangles.count + rows);
+    must_fit(ARRAY_RESERVE(&faces->triangles, faces->triangles.count + rows));
     triangle *out = faces->triangles.items + faces->triangles.count;
     for (size_t row = 0; row < rows; row++) {
         memcpy(&out[row], data->next + row * PACKED_TRIANGLE_SIZE + 1, sizeof *out);
@@ -223,7 +223,7 @@ static void read_batch(void *context, size_t begin, size_t end) {
 static void allocate_vertices(ply_reader *r) {
     draft *d = r->d;
     const ply_element *element = r->element;
-    RESERVE_LARGE(&d->positions, element->rows);
+    must_fit(ARRAY_RESERVE(&d->positions, element->rows));
     d->positions.count = element->rows;
     if (has_colour(r)) colours_extend(&d->colours, element->rows);
     if (element->has[PLY_REQUESTED]) d->report.property = allocate(element->rows, sizeof(float));
@@ -235,7 +235,7 @@ static bool join_batches(ply_reader *r) {
     bool valid = true;
     size_t total = r->d->faces.triangles.count;
     for (size_t i = 0; i < r->batches.count; i++) total += r->batches.items[i].faces.triangles.count;
-    RESERVE_LARGE(&r->d->faces.triangles, total);
+    must_fit(ARRAY_RESERVE(&r->d->faces.triangles, total));
     for (batch *b = r->batches.items; b < r->batches.items + r->batches.count; b++) {
         if (valid && b->failed) *r->d->why = b->why;
         valid &= !b->failed;

@@ -26,8 +26,8 @@ static bool read_binary(draft *d) {
     /* A writer that cannot seek back leaves the count at 0. */
     if (!count && (size - HEADER_SIZE) % FACET_SIZE == 0) count = held;
     if (!draft_check_limit(d, 3 * (double)count, "vertices")) return false;
-    RESERVE_LARGE(&d->positions, 3 * count);
-    RESERVE_LARGE(&d->faces.triangles, count);
+    must_fit(ARRAY_RESERVE(&d->positions, 3 * count));
+    must_fit(ARRAY_RESERVE(&d->faces.triangles, count));
     bool is_materialise = memmem(d->bytes.next, TITLE_SIZE, "COLOR=", 6);
     for (uint32_t f = 0; f < count; f++) {
         const uint8_t *facet = d->bytes.next + HEADER_SIZE + (size_t)f * FACET_SIZE;

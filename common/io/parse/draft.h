@@ -2,7 +2,6 @@
 #pragma once
 
 #include "common/io/parse/face_list.h"
-#include "common/io/parse/pages.h"
 #include "common/io/parse/text.h"
 #include "common/io/read.h"
 #include "common/system/memory.h"
