@@ -3,4 +3,4 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed) { return XXH64(size ? bytes : "", size, seed); }
+uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed) { return XXH64(bytes ? bytes : "", size, seed); }

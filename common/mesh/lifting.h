@@ -32,13 +32,13 @@ static inline vec3 into_frame(local_frame frame, vec3 offset) {
 local_frame base_frame(const hierarchy *h, uint32_t vertex);
 
 /* From the two faces at the edge, on the edge's own level. */
-local_frame edge_frame(const wavelet *w, const hierarchy *h, uint32_t edge);
+local_frame edge_frame(const wavelet *w, const hierarchy *h, uint32_t index);
 
 /* The midpoint's value without its detail, from the next level's values of the points round the edge. */
-vec3 predict_midpoint(const wavelet *w, const hierarchy *h, uint32_t edge);
+vec3 predict_midpoint(const wavelet *w, const hierarchy *h, uint32_t index);
 
 /* What the details round a point add to it, so that each level approximates the next instead of sampling it. */
-vec3 lifting_update(const wavelet *w, const hierarchy *h, uint32_t point);
+vec3 lifting_update(const wavelet *w, const hierarchy *h, uint32_t index);
 
 static inline vec3 synthesise_base(const wavelet *w, const hierarchy *h, uint32_t vertex) {
     vec3 detail = w->details.items[vertex];

@@ -6,7 +6,8 @@
 #include <wchar.h>
 
 static bool xml_allows(wchar_t c) {
-    return (c >= ' ' || c == '\n' || c == '\t') && c != 0x7f && (c < 0xd800 || c > 0xdfff) && c != 0xfffe && c != 0xffff && c <= 0x10ffff;
+    return (c >= ' ' || c == '\n' || c == '\t') && c != 0x7f && (c < 0xd800 || c > 0xdfff) && c != 0xfffe &&
+           c != 0xffff && c <= 0x10ffff;
 }
 
 void markup_write_text(FILE *out, const char *text) {

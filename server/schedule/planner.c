@@ -74,7 +74,7 @@ static void add_reach(const planner *p, workspace *w, uint32_t span, float share
 }
 
 static void total_faces(const planner *p, workspace *w, const float *saliency) {
-    uint32_t count = p->proxy.finest.face_count, span = count / p->proxy.base_faces;
+    uint32_t count = p->proxy.finest.face_count, span = 1u << 2 * p->proxy.levels;
     memset(w->base_sights, 0, p->proxy.base_faces * sizeof *w->base_sights);
     totals sum = {0};
     for (uint32_t f = 0; f < count; f++) {

@@ -24,12 +24,14 @@ static const float TYPICAL_WEIGHT = 0.25f;
 /* For a unit of area, averaged over 768-pixel views from 1.25 diagonals away. */
 static const float AVERAGE_PIXELS = 1.8e5f, AVERAGE_CONTOUR = 3e6f;
 
-const policy *policy_at(size_t index) { return index < COUNT_OF(POLICIES) ? POLICIES[index] : NULL; }
+enum { POLICY_COUNT = COUNT_OF(POLICIES) }; /* NOLINT(bugprone-sizeof-expression): it is an array of pointers */
+
+const policy *policy_at(size_t index) { return index < POLICY_COUNT ? POLICIES[index] : NULL; }
 const char *policy_name(const policy *p) { return p->name; }
 bool policy_uses_camera(const policy *p) { return p->uses_camera; }
 
 const policy *policy_named(const char *name) {
-    for (size_t i = 0; i < COUNT_OF(POLICIES); i++)
+    for (size_t i = 0; i < POLICY_COUNT; i++)
         if (!strcmp(POLICIES[i]->name, name)) return POLICIES[i];
     return NULL;
 }

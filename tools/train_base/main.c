@@ -1,6 +1,7 @@
 /* train_base_prior OUT.c MODEL.smsh...: learns the base coder's starting weights from the models' base meshes.
  *
- * The coder learns as it codes, so training is coding one mesh after another, ever more slowly, with the same weights. */
+ * The coder learns as it codes, so training is coding one mesh after another, ever more slowly, with the same
+ * weights. */
 #include "common/base/random.h"
 #include "common/codec/base_coder.h"
 #include "common/codec/base_syntax.h"

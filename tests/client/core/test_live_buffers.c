@@ -13,7 +13,7 @@ typedef struct {
 static void upload(byte_buffer *copy, const void *source, size_t count, size_t width, const salmesh_range *ranges,
                    size_t range_count) {
     if (!source) return;
-    must_fit(ARRAY_EXTEND(copy, count * width));
+    assert_true(ARRAY_EXTEND(copy, count * width) && copy->items);
     for (size_t i = 0; i < range_count; i++) {
         assert_true(ranges[i].first + ranges[i].count <= (i + 1 < range_count ? ranges[i + 1].first : count));
         size_t start = ranges[i].first * width;

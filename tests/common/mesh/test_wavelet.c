@@ -109,6 +109,7 @@ static void updates_equal_whole_synthesis(void **state) {
             }
             assert_true(wavelet_update(&live, &h, &changes) && wavelet_synthesise(&whole, &h));
             assert_memory_equal(live.values.items, whole.values.items, h.points.count * sizeof(vec3));
+            assert_true(shown.items);
             for (size_t i = 0; i < changes.moved.count; i++)
                 shown.items[changes.moved.items[i]] = wavelet_value(&live, &h, changes.moved.items[i]);
             for (uint32_t v = 0; v < h.vertices.count; v++)

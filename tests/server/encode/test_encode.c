@@ -98,10 +98,12 @@ static void any_order_ends_in_the_same_mesh(void **state) {
             if (step % 3 && !decoder_complete(d, CHANNEL_SHAPE)) continue;
             const index_array *changed;
             assert_true(decoder_update(d, &changed, &why) && ARRAY_EXTEND(&live, decoder_hierarchy(d)->vertices.count));
+            assert_true(live.items);
             for (size_t i = 0; i < changed->count; i++)
                 live.items[changed->items[i]] = decoder_position(d, changed->items[i]);
         }
         assert_true(decoder_complete(d, CHANNEL_SHAPE) && decoder_complete(d, CHANNEL_COLOUR));
+        assert_true(live.items);
         assert_live_mesh_matches(d, live.items);
         mesh streamed = extract(d), unpacked = unpack(m);
         assert_same_mesh(&streamed, &unpacked);

@@ -16,7 +16,8 @@ typedef struct {
 } path;
 
 static path path_create(double bits_a_second, double round_trip, size_t packet) {
-    path p = {.down = {bits_a_second / 8, round_trip / 2, packet}, .up = {.delay = round_trip / 2}};
+    path p = {.down = {.rate = bits_a_second / 8, .delay = round_trip / 2, .packet = packet},
+              .up = {.delay = round_trip / 2}};
     pacer_init(&p.sender);
     return p;
 }

@@ -33,8 +33,8 @@ static void talk_free(talk *t) {
 
 static void call(talk *t, offer *source, session_limits limits, double bits_a_second, double round_trip) {
     hang_up(t);
-    *t = (talk){session_create(limits, 0), source, t->client, .down = {bits_a_second / 8, round_trip / 2},
-                .up = {.delay = round_trip / 2}};
+    *t = (talk){session_create(limits, 0), source, t->client,
+                .down = {.rate = bits_a_second / 8, .delay = round_trip / 2}, .up = {.delay = round_trip / 2}};
 }
 
 static talk talk_begin(request hello, double bits_a_second, double round_trip) {

@@ -4,8 +4,8 @@
 #include "common/system/file.h"
 #include "server/schedule/planner.h"
 #include "tests/server/saliency/scenes.h"
-#include "tests/support/scratch.h"
 #include "tests/support/command_line.h"
+#include "tests/support/scratch.h"
 #include "tests/support/shapes.h"
 #include "tests/support/testing.h"
 
@@ -22,7 +22,8 @@ static const char *text_of(const char *path) {
 }
 
 static const char *printed(outcome result, const char *fragment) {
-    if (result.status || !strstr(result.output, fragment)) fail_msg("expected '%s' in: %s%s", fragment, result.output, result.errors);
+    if (result.status || !strstr(result.output, fragment))
+        fail_msg("expected '%s' in: %s%s", fragment, result.output, result.errors);
     return result.output;
 }
 
@@ -41,7 +42,8 @@ static int write_inputs(void **state) {
     assert_int_equal(chdir(scratch_folder("work")), 0);
     mesh ball = shape_bumpy_sphere(3, 0.2f), cloud = scene_table_with_ball(3000);
     const char *view = "{\"eye\":[0.5,0.5,3],\"size\":[64,48]}\n";
-    assert_true(mesh_write("ball.ply", &ball, &why) && mesh_write("cloud.ply", &cloud, &why) && file_write("view.jsonl", view, strlen(view), &why));
+    assert_true(mesh_write("ball.ply", &ball, &why) && mesh_write("cloud.ply", &cloud, &why) &&
+                file_write("view.jsonl", view, strlen(view), &why));
     save_marks("top.txt", &ball), save_marks("object.txt", &cloud);
     free(cloud.vertex_colours), cloud.vertex_colours = NULL;
     assert_true(mesh_write("grey.ply", &cloud, &why));
@@ -61,7 +63,8 @@ static void maps_are_written_as_tables_meshes_and_pictures(void **state) {
     PRINTS("", "saliency", "ball.ply", "-o", "map.ply");
     mesh coloured;
     failure why;
-    assert_true(mesh_read("map.ply", NULL, &coloured, NULL, &why) && coloured.vertex_colours && coloured.face_count == 512);
+    assert_true(mesh_read("map.ply", NULL, &coloured, NULL, &why) && coloured.vertex_colours &&
+                coloured.face_count == 512);
     mesh_free(&coloured);
     PRINTS("", "saliency", "ball.ply", "-o", "map.png", "--camera", "view.jsonl", "--method", "curvature");
     assert_memory_equal(text_of("map.png") + 16, "\0\0\0\x40\0\0\0\x30", 8);
@@ -72,11 +75,13 @@ static void maps_are_written_as_tables_meshes_and_pictures(void **state) {
 static void a_map_is_scored_against_its_truth(void **state) {
     (void)state;
     PRINTS("", "saliency", "cloud.ply", "-o", "map.csv", "--method", "rarity");
-    const char *scores = PRINTS("\"weighted_f\":0.", "score", "map.csv", "object.txt", "--camera", "view.jsonl", "--json", "--curve", "curve.csv", "--plot", "curve.svg");
+    const char *scores = PRINTS("\"weighted_f\":0.", "score", "map.csv", "object.txt", "--camera", "view.jsonl",
+                                "--json", "--curve", "curve.csv", "--plot", "curve.svg");
     assert_true(strtod(strstr(scores, "roc_area") + strlen("roc_area\":"), NULL) > 0.98);
     assert_non_null(strstr(text_of("curve.csv"), ",1.000000,1.000000\n"));
     assert_non_null(strstr(text_of("curve.svg"), "</svg>"));
-    PRINTS("weighted_f          1.000000", "score", "object.txt", "object.txt", "--camera", "view.jsonl", "--mesh", "cloud.ply");
+    PRINTS("weighted_f          1.000000", "score", "object.txt", "object.txt", "--camera", "view.jsonl", "--mesh",
+           "cloud.ply");
 }
 
 static void a_users_map_reaches_the_planner(void **state) {
@@ -103,7 +108,8 @@ static void a_head_becomes_a_camera(void **state) {
     fclose(out);
     PRINTS("frame,t,person,saliency,feature\n0,0.000,,0,\n", "attend", "track.skeleton");
     PRINTS("\"id\":\"=ann\"", "attend", "track.skeleton", "--json");
-    PRINTS("{\"t\":0,\"eye\":[12,-4,6],\"up\":[0,0,2]", "attend", "track.skeleton", "--transform", "2,0,0,10,0,0,-2,0,0,2,0,0");
+    PRINTS("{\"t\":0,\"eye\":[12,-4,6],\"up\":[0,0,2]", "attend", "track.skeleton", "--transform",
+           "2,0,0,10,0,0,-2,0,0,2,0,0");
 }
 
 static void mistakes_get_clear_errors(void **state) {
@@ -123,11 +129,11 @@ static void mistakes_get_clear_errors(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-cmocka_unit_test(maps_are_written_as_tables_meshes_and_pictures),
-cmocka_unit_test(a_map_is_scored_against_its_truth),
-cmocka_unit_test(a_users_map_reaches_the_planner),
-cmocka_unit_test(a_head_becomes_a_camera),
-cmocka_unit_test(mistakes_get_clear_errors),
+        cmocka_unit_test(maps_are_written_as_tables_meshes_and_pictures),
+        cmocka_unit_test(a_map_is_scored_against_its_truth),
+        cmocka_unit_test(a_users_map_reaches_the_planner),
+        cmocka_unit_test(a_head_becomes_a_camera),
+        cmocka_unit_test(mistakes_get_clear_errors),
     };
     return cmocka_run_group_tests(tests, write_inputs, release_output);
 }
