@@ -12,9 +12,9 @@ static const double EDGE_TOLERANCE = 0.02;
 static const double HAUSDORFF_LIMIT = 20;
 static const double NORMAL_LIMIT = 0.07;
 /* The share of the rms that the fit may take; quantisation takes the rest. More saves triangles, and costs bytes. */
-static const double FIT_SHARE = 0.75;
+static const double FIT_SHARE = 0.82;
 /* It may take this share where that brings its normals within their limit. */
-static const double SHADING_SHARE = 0.92;
+static const double SHADING_SHARE = 0.9;
 /* A fit whose worst point is this many times over the limit is not worth encoding. */
 static const double HOPELESS_DISTANCE = 2.5;
 /* Others measure with other samples, so each limit is kept with this much to spare. */
@@ -117,7 +117,7 @@ static bool attempt(packing *p, failure *why) {
     drop_encoding(p);
     announce(p, "fitting coarse levels", 0.2);
     if (!remesher_begin(p->remesh, why)) return false;
-    distances aim = {0.95 * p->limit.rms, 0.8 * p->limit.hausdorff};
+    distances aim = {RMS_MARGIN * p->limit.rms, HAUSDORFF_MARGIN * p->limit.hausdorff};
     if (p->options->levels && !(p->options->tolerance > 0)) aim.rms *= FIXED_DEPTH_AIM;
     double normal_limit = NORMAL_LIMIT * sqrt(p->limit.hausdorff / HAUSDORFF_LIMIT);
     for (unsigned tries = 0; tries < ENCODING_TRIES && !is_faithful(p); tries++) {

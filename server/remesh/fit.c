@@ -33,7 +33,7 @@ static const float NORMAL_LENGTH = 3;
 /* A split leaves about this share of a face's squared error. */
 static const float SPLIT_RESIDUE = 0.15f;
 /* Refinement aims this far under its limit, so that it seldom needs one more stage for the last few percent. */
-static const float AIM = 0.93f;
+static const float AIM = 0.85f;
 /* It gives up on an error that a stage does not bring down to this share. */
 static const float MIN_GAIN = 0.93f;
 static const float COARSE_ROUNDS = 5;
