@@ -67,7 +67,8 @@ static void act(talk *t, byte_reader *script) {
     }
     case HELLO: {
         request hello = take_request(script, REQUEST_HELLO);
-        if (!t->has_spoken) t->byte_limit = hello.byte_limit;
+        /* A hello that comes after other requests, or after the handshake's time, sets no limit. */
+        if (!t->has_spoken && !t->client.received) t->byte_limit = hello.byte_limit;
         stream_client_say(&t->client, hello);
         break;
     }
