@@ -81,6 +81,7 @@ static void commit(session *s, const parcel *next) {
     switch (next->kind) {
     case REPLY_INCREMENT:
         feed_advance(&s->increments, next);
+        s->owes_increment = false;
         break;
     case REPLY_HEAD:
     case REPLY_RESUMED:
@@ -88,6 +89,7 @@ static void commit(session *s, const parcel *next) {
         break;
     case REPLY_VIEW:
         s->owes_view = false;
+        s->owes_increment = true;
         s->view_delayed_probe = s->link.probe == PROBE_DUE;
         break;
     case REPLY_SHARP:
@@ -138,7 +140,7 @@ static bool window_allows(const session *s, size_t window, size_t written, size_
     /* A probe needs an empty path, which a run of cameras would deny it for ever. So only one may go first. */
     if (s->owes_view && s->view_delayed_probe && s->link.probe == PROBE_DUE) return false;
     /* A new view's first increment does not wait for an acknowledgement. */
-    if (s->owes_view || s->current.kind == REPLY_VIEW) return in_flight <= s->link.window + REPLY_MAX_HEADER;
+    if (s->owes_view || s->owes_increment) return in_flight <= s->link.window + REPLY_MAX_HEADER;
     /* A message larger than half the window might otherwise never start. */
     return window && in_flight < s->link.window / 2;
 }

@@ -42,7 +42,7 @@ struct session {
     double next_job_time;
 
     feed increments;
-    bool has_plan, plan_leads, owes_view, owes_sharp, view_delayed_probe;
+    bool has_plan, plan_leads, owes_view, owes_sharp, owes_increment, view_delayed_probe;
     uint32_t planned_serial;
     uint64_t view_start; /* bytes sent before the current view */
 

@@ -126,6 +126,22 @@ static void a_camera_takes_effect_within_a_round_trip_and_200_ms(void **state) {
     }
 }
 
+/* It gets SHARP first, and the window may then be shut for a probe. */
+static void a_view_that_is_already_sharp_does_not_wait_for_an_acknowledgement(void **state) {
+    (void)state;
+    talk t = talk_begin(hello_with_camera(), 32e3, 0.25);
+    run_until(&t, REPLY_SHARP);
+    t.client.withholds_acks = true;
+    run_for(&t, 2);
+    request same = camera_request(0);
+    same.serial = 1;
+    stream_client_say(&t.client, same);
+    run_for(&t, 0.25 + 0.2);
+    assert_int_equal(t.client.counts[REPLY_SHARP], 2);
+    assert_true(stream_client_has_view(&t.client, 1));
+    talk_free(&t);
+}
+
 static void the_byte_limit_bounds_everything_sent(void **state) {
     (void)state;
     uint32_t head = model_summarise(models[0])->head_bytes;
@@ -288,6 +304,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_policy_ends_with_the_whole_model_and_little_else),
         cmocka_unit_test(a_camera_takes_effect_within_a_round_trip_and_200_ms),
+        cmocka_unit_test(a_view_that_is_already_sharp_does_not_wait_for_an_acknowledgement),
         cmocka_unit_test(the_byte_limit_bounds_everything_sent),
         cmocka_unit_test(a_resumed_stream_repeats_nothing),
         cmocka_unit_test(the_lower_rate_cap_holds_and_is_reached),
