@@ -20,10 +20,14 @@ static const double HOPELESS_DISTANCE = 2.5;
 /* Others measure with other samples, so each limit is kept with this much to spare. */
 static const double RMS_MARGIN = 0.99;
 static const double HAUSDORFF_MARGIN = 0.9;
+/* Quantisation takes this much of what the fit leaves, so that one encoding is usually enough. With less than the
+ * second share of the rms left for it, a closer fit costs fewer bytes. */
+static const double QUANTISATION_MARGIN = 0.9;
+static const double MIN_QUANTISATION_SHARE = 0.25;
 /* With a depth asked for and no tolerance, the aim is this share of the default: as close as that depth can come. */
 static const double FIXED_DEPTH_AIM = 0.25;
 
-enum { ENCODING_TRIES = 4 };
+enum { REFINING_TRIES = 3, ENCODING_TRIES = 3 };
 
 typedef struct {
     const mesh *input;
@@ -112,6 +116,19 @@ static bool is_faithful(const packing *p) {
            p->facts.hausdorff <= HAUSDORFF_MARGIN * p->limit.hausdorff;
 }
 
+/* Encodes with finer steps each time, for as long as they are what keeps the result from being faithful. */
+static bool encode_faithfully(packing *p, double quantisation_error, unsigned tries, failure *why) {
+    for (double rms = RMS_MARGIN * p->limit.rms; tries--;) {
+        drop_encoding(p);
+        if (!encode_and_measure(p, quantisation_error, why)) return false;
+        double room = rms * rms - p->facts.rms * p->facts.rms + quantisation_error * quantisation_error;
+        if (is_faithful(p) || room < MIN_QUANTISATION_SHARE * MIN_QUANTISATION_SHARE * rms * rms) break;
+        quantisation_error = 0.85 * fmin(quantisation_error, sqrt(room));
+        if (p->facts.hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff) quantisation_error /= 2;
+    }
+    return true;
+}
+
 /* Refines and encodes, more finely each time, until the result is faithful or the fit can come no closer. */
 static bool attempt(packing *p, failure *why) {
     drop_encoding(p);
@@ -120,7 +137,7 @@ static bool attempt(packing *p, failure *why) {
     distances aim = {RMS_MARGIN * p->limit.rms, HAUSDORFF_MARGIN * p->limit.hausdorff};
     if (p->options->levels && !(p->options->tolerance > 0)) aim.rms *= FIXED_DEPTH_AIM;
     double normal_limit = NORMAL_LIMIT * sqrt(p->limit.hausdorff / HAUSDORFF_LIMIT);
-    for (unsigned tries = 0; tries < ENCODING_TRIES && !is_faithful(p); tries++) {
+    for (unsigned tries = 0; tries < REFINING_TRIES && !is_faithful(p); tries++) {
         drop_encoding(p);
         announce(p, "refining", 0.4);
         fit_error goal = {(float)(FIT_SHARE * aim.rms * p->unit), (float)(aim.hausdorff * p->unit),
@@ -128,10 +145,12 @@ static bool attempt(packing *p, failure *why) {
         fit_error reached = remesher_refine(p->remesh, goal, (float)(SHADING_SHARE * aim.rms * p->unit));
         double fit_rms = reached.rms / p->unit, fit_hausdorff = reached.hausdorff / p->unit;
         bool is_hopeless = fit_rms > p->limit.rms || fit_hausdorff > HOPELESS_DISTANCE * p->limit.hausdorff;
+        bool is_far = fit_hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff;
         if (is_hopeless && remesher_can_retreat(p->remesh)) break;
         fit_rms = fmin(fit_rms, 0.95 * aim.rms);
-        if (!encode_and_measure(p, sqrt(aim.rms * aim.rms - fit_rms * fit_rms), why)) return false;
-        if (is_hopeless || fmin(fit_hausdorff, p->facts.hausdorff) > HAUSDORFF_MARGIN * p->limit.hausdorff) break;
+        double quantisation_error = QUANTISATION_MARGIN * sqrt(aim.rms * aim.rms - fit_rms * fit_rms);
+        if (!encode_faithfully(p, quantisation_error, is_hopeless ? 1 : is_far ? 2 : ENCODING_TRIES, why)) return false;
+        if (is_hopeless || (is_far && p->facts.hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff)) break;
         aim.rms *= fmax(0.5, fmin(0.9, 0.95 * p->limit.rms / p->facts.rms));
         aim.hausdorff *= fmax(0.5, fmin(1, 0.8 * p->limit.hausdorff / p->facts.hausdorff));
     }
@@ -146,11 +165,7 @@ static bool add_colour(packing *p, failure *why) {
     drop_encoding(p);
     announce(p, "fitting colour", 0.9);
     p->colour = colour_fit(&p->original, &m->levels, &m->shape);
-    for (; tries && !is_faithful(p); tries--, quantisation_error /= 2) {
-        drop_encoding(p);
-        if (!encode_and_measure(p, quantisation_error, why)) return false;
-    }
-    return true;
+    return encode_faithfully(p, quantisation_error, tries, why);
 }
 
 bool pack_mesh(const mesh *input, const pack_options *options, byte_buffer *file, pack_report *report, failure *why) {

@@ -3,6 +3,7 @@
 #include "server/remesh/fit.h"
 
 #include "common/system/memory.h"
+#include "server/remesh/leash.h"
 #include "server/remesh/stage.h"
 
 #include <string.h>
@@ -34,11 +35,18 @@ static const float NORMAL_LENGTH = 3;
 static const float SPLIT_RESIDUE = 0.15f;
 /* Refinement aims this far under its limit, so that it seldom needs one more stage for the last few percent. */
 static const float AIM = 0.85f;
+/* A place is too far off at this share of the limit on distance. */
+static const float FAR_SHARE = 0.6f;
 /* It gives up on an error that a stage does not bring down to this share. */
 static const float MIN_GAIN = 0.93f;
+/* It is stuck when its worst place is this many times over the limit, and a stage leaves this share of that. */
+static const float STUCK_DISTANCE = 2.8f;
+static const float STUCK_GAIN = 0.7f;
 static const float COARSE_ROUNDS = 5;
 static const float COARSE_ITERATIONS = 8;
 static const float FINE_ROUNDS = 2;
+/* Where the depth is given, moving the vertices is the only way to come closer. */
+static const float FIXED_DEPTH_ROUNDS = 10;
 static const float FINE_ITERATIONS = 6;
 
 enum { MAX_COARSE_TRIANGLES = 30000, MAX_FINE_STAGES = 10, MAX_SHADING_STAGES = 3 };
@@ -46,14 +54,16 @@ enum { ERROR_CLASSES = 512, CLASSES_PER_OCTAVE = 4 };
 
 static void split_base(fitting *f) {
     hierarchy *h = &f->mesh.levels;
-    for (uint32_t face = 0; face < h->base_faces && h->max_level; face++)
-        if (!f->mesh.verbatim[face]) must_fit(hierarchy_split(h, face));
+    for (uint32_t face = 0; face < h->base_faces; face++)
+        if (!f->mesh.verbatim[face]) semi_regular_split(&f->mesh, face);
+    leash_extend(&f->mesh);
     must_fit(wavelet_synthesise(&f->mesh.shape, h));
 }
 
 bool fit_parametrise(fitting *f, const target *goal, failure *why) {
     f->error.rms = 3e-3f;
     f->step = FIRST_STEP;
+    size_t max_triangles = MAX_COARSE_TRIANGLES + (f->mesh.leashes.count ? f->mesh.levels.triangles : 0);
     split_base(f);
     for (bool quantised = false, last = false; !last;) {
         stage s = stage_begin(f, goal);
@@ -65,7 +75,7 @@ bool fit_parametrise(fitting *f, const target *goal, failure *why) {
                                     .iterations = (unsigned)COARSE_ITERATIONS};
         stage_solve(&s, &settings, (unsigned)COARSE_ROUNDS, f->step < MENDING_STEP);
         f->step *= STEP_RATIO;
-        last = f->step < SETTLING_STEP || s.errors.fit->surface.face_count > MAX_COARSE_TRIANGLES;
+        last = f->step < SETTLING_STEP || s.errors.fit->surface.face_count > max_triangles;
         stage_split(&s, SPLIT_ERROR * f->step * f->step, SPLIT_DISTANCE * f->error.rms);
         stage_end(&s);
         if (!quantised && (last || f->step < QUANTISING_STEP) && !(quantised = semi_regular_quantise(&f->mesh, why)))
@@ -87,7 +97,8 @@ static void solve_finely(stage *s, float rms_limit, float normal_length) {
                                 .settled = f->settled.items,
                                 .settled_count = f->settled.count,
                                 .iterations = (unsigned)FINE_ITERATIONS};
-    stage_solve(s, &settings, (unsigned)FINE_ROUNDS, true);
+    stage_solve(s, &settings, (unsigned)(f->mesh.max_level < HIERARCHY_MAX_LEVEL ? FIXED_DEPTH_ROUNDS : FINE_ROUNDS),
+                true);
 }
 
 /* The highest squared error of a leaf at which splitting is likely to bring the rms within the limit. */
@@ -109,6 +120,10 @@ static bool is_gaining(float error, float previous, float limit) {
     return error > limit && error < MIN_GAIN * previous;
 }
 
+static bool is_stuck(fit_error error, fit_error previous, fit_error limit) {
+    return error.hausdorff > STUCK_DISTANCE * limit.hausdorff && error.hausdorff > STUCK_GAIN * previous.hausdorff;
+}
+
 /* On a coarsely faceted scan, a close fit shows facets that the scan's smooth normals hide. So what is left of the
  * limit on distance goes to matching those normals. */
 static void trade_distance_for_shading(stage *s, fit_error limit, float max_rms) {
@@ -128,13 +143,14 @@ void fit_refine(fitting *f, const target *goal, fit_error limit, float max_rms) 
         solve_finely(&s, limit.rms, NORMAL_LENGTH * limit.rms);
         goes_on = stages < MAX_FINE_STAGES && (is_gaining(f->error.rms, previous.rms, limit.rms) ||
                                                is_gaining(f->error.hausdorff, previous.hausdorff, limit.hausdorff));
+        if (f->may_give_up && is_stuck(f->error, previous, limit)) goes_on = false;
         previous = f->error;
         if (goes_on) {
-            stage_split(&s, choose_threshold(&s, limit.rms), 0.6f * limit.hausdorff);
+            stage_split(&s, choose_threshold(&s, limit.rms), FAR_SHARE * limit.hausdorff);
         } else {
             if (f->error.hausdorff < 2 * limit.hausdorff) trade_distance_for_shading(&s, limit, max_rms);
-            shell_free(&f->faults);
-            f->faults = stage_faults(&s, limit.hausdorff);
+            free(f->faults.items);
+            f->faults = stage_faults(&s, FAR_SHARE * limit.hausdorff);
         }
         stage_end(&s);
     }
@@ -142,7 +158,7 @@ void fit_refine(fitting *f, const target *goal, fit_error limit, float max_rms) 
 
 void fitting_free(fitting *f) {
     semi_regular_free(&f->mesh);
-    shell_free(&f->faults);
+    free(f->faults.items);
     free(f->settled.items);
     *f = (fitting){0};
 }

@@ -12,16 +12,16 @@ typedef struct {
 
 typedef struct {
     semi_regular mesh;
-    unsigned max_level;
-    size_t max_triangles;
-    fit_error error; /* as last estimated */
-    shell faults;    /* the triangles that were too far off or folded when the fit last stopped */
+    bool may_give_up; /* on the rms, when some place is out of reach anyway */
+    fit_error error;  /* as last estimated */
+    uint32_t folds;
+    index_array faults; /* the faces of the goal that the fit was far from when it last stopped */
 
     float step;          /* the quantiser step that the fit has come down to */
     ARRAY(vec3) settled; /* the details as fit_parametrise left them */
 } fitting;
 
-/* Starts from the base alone, and lays the coarse levels over the surface so that their details are few. It quantises
+/* Lays the coarse levels over the surface so that their details are few. It quantises
  * the base on the way. */
 bool fit_parametrise(fitting *f, const target *goal, failure *why);
 

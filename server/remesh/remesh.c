@@ -2,29 +2,27 @@
 
 #include "common/system/memory.h"
 #include "server/remesh/creases.h"
-#include "server/remesh/simplify.h"
+#include "server/remesh/layout.h"
 
-/* Simplification stops at this cost. A larger base costs bytes before the first picture, and saves them later. */
-static const float BASE_COST = 4e-6f;
-/* Where the fit failed, the next base counts errors this many times more, as far as this distance from the fault. */
-static const float FAULT_EMPHASIS = 100;
-static const float FAULT_REACH = 0.008f;
-/* A small mesh whose fit stalls above this is ragged all over, and a few more base faces would not help. */
+/* A small mesh whose fit stalls above this is ragged all over, and no other base would help. */
 static const float RAGGED_RMS = 2e-4f;
 
 enum {
-    /* The coarse levels are fitted to a copy of at most this many faces. */
-    WORKING_FACES = 100000,
     /* A mesh or a part with no more faces than these shows its facets, and they cost less to send than to imitate. */
     VERBATIM_MESH_FACES = 1000,
     VERBATIM_PART_FACES = 12,
-    /* How many retreats add base faces, before parts are kept verbatim. */
-    EMPHASES = 3,
-    /* Emphasis adds at most this many faces to the base. */
-    MAX_EXTRA_FACES = 2000,
-    /* A mesh whose base would keep more than one face in so many stays verbatim. */
+    /* With these, they cost less than a second attempt. */
+    FACETED_MESH_FACES = 8000,
+    /* A small mesh whose base would keep more than one face in so many stays verbatim. */
     MIN_REDUCTION = 6,
     SMALL_MESH_FACES = 50000,
+    /* The first retreats add base faces at the faults, unless the fit has more folds than a few faces could mend. */
+    RETREAT_TO_LEASHES = 2,
+    RETREAT_TO_VERBATIM_PARTS = 5,
+    TANGLED_FOLDS = 150,
+    /* What so many levels cannot reach under the map gets base faces of its own, in at most so many rounds. */
+    LEASHED_LEVELS = 6,
+    LEASH_ROUNDS = 4,
     /* Refinement gives up at this many triangles, plus so many for each of the input's. */
     SPARE_TRIANGLES = 800000,
     TRIANGLES_PER_FACE = 4,
@@ -33,13 +31,11 @@ enum {
 struct remesher {
     remesh_options options;
     float input_edge;
-    float *emphasis;     /* for each vertex of the working surface, once a fit has failed */
-    uint32_t plain_base; /* the faces of the base without it */
     shell verbatim;
-    target *goal;    /* the rest of the input; NULL when there is none */
-    target *working; /* a simpler copy of a large goal, or NULL */
+    layout rest;
     fitting fit;
     unsigned retreats;
+    bool ignores_creases;
 };
 
 static float mean_edge_length(const shell *s) {
@@ -58,16 +54,6 @@ static shell select_flagged(const shell *from, const bool *flags, bool wanted) {
     return selected;
 }
 
-static shell simplified(const shell *source, const locator *original, const float *emphasis, uint32_t max_faces,
-                        float cost) {
-    simplifier *s = simplifier_create(source, emphasis, original);
-    simplifier_reduce(s, 0, cost);
-    simplifier_reduce(s, max_faces, INFINITY);
-    shell result = simplifier_extract(s);
-    simplifier_free(s);
-    return result;
-}
-
 /* Adds the flagged faces of `whole` to the verbatim ones, and makes the rest the goal. */
 static void divide(remesher *r, shell whole, const bool *is_verbatim) {
     shell rest = select_flagged(&whole, is_verbatim, false);
@@ -77,19 +63,9 @@ static void divide(remesher *r, shell whole, const bool *is_verbatim) {
         shell_free(&kept);
     }
     shell_free(&whole);
-    target_free(r->goal);
-    target_free(r->working);
-    free(r->emphasis);
-    r->goal = r->working = NULL;
-    r->emphasis = NULL;
-    if (!rest.face_count) {
-        shell_free(&rest);
-        return;
-    }
-    creases_find(&rest);
-    if (rest.face_count > WORKING_FACES * 3 / 2)
-        r->working = target_create(simplified(&rest, NULL, NULL, WORKING_FACES, 0));
-    r->goal = target_create(rest);
+    if (!r->ignores_creases) creases_find(&rest);
+    layout_free(&r->rest);
+    r->rest = layout_create(rest, r->options.base_faces);
 }
 
 /* Flags the parts that have at most `small` faces or hold one of the `blamed` ones. */
@@ -122,104 +98,114 @@ remesher *remesher_create(manifold *input, remesh_options options) {
 void remesher_free(remesher *r) {
     if (!r) return;
     shell_free(&r->verbatim);
-    target_free(r->goal);
-    target_free(r->working);
+    layout_free(&r->rest);
     fitting_free(&r->fit);
-    free(r->emphasis);
     free(r);
 }
 
 float remesher_input_edge(const remesher *r) { return r->input_edge; }
 
-static const target *working_target(const remesher *r) {
-    return r->working && r->options.base_faces < WORKING_FACES ? r->working : r->goal;
-}
-
 static bool has_fixed_layout(const remesher *r) { return r->options.base_faces || r->options.levels; }
 
-static void emphasise_faults(remesher *r) {
-    const shell *working = &working_target(r)->surface;
-    if (!r->emphasis) {
-        r->emphasis = allocate(working->vertex_count, sizeof *r->emphasis);
-        for (uint32_t vertex = 0; vertex < working->vertex_count; vertex++) r->emphasis[vertex] = 1;
-    }
-    locator faults = locator_create(&r->fit.faults);
-    for (uint32_t vertex = 0; vertex < working->vertex_count; vertex++)
-        if (locator_find_within(&faults, working->positions[vertex], FAULT_REACH).face != NO_INDEX)
-            r->emphasis[vertex] *= FAULT_EMPHASIS;
-    locator_free(&faults);
-}
-
-/* Keeps the parts near the fit's faults as they are, or else all parts. */
-static void keep_verbatim(remesher *r, bool all) {
-    index_array blamed = {0};
-    location found = {0};
-    for (uint32_t face = 0; face < r->fit.faults.face_count; face++) {
-        found =
-            locator_find(&r->goal->faces, &(locator_query){.point = shell_centroid(&r->fit.faults, face)}, found.face);
-        must_fit(ARRAY_PUSH(&blamed, found.face));
-    }
-    bool *flags = flag_parts(&r->goal->surface, all ? UINT32_MAX : 0, &blamed);
+/* Starts again with the parts that have at most `small` faces, or hold a `blamed` one, kept as they are. */
+static void keep_verbatim(remesher *r, uint32_t small, const index_array *blamed) {
+    bool *flags = flag_parts(&r->rest.goal->surface, small, blamed);
     shell whole = {0};
-    shell_append(&whole, &r->goal->surface);
+    shell_append(&whole, &r->rest.goal->surface);
     divide(r, whole, flags);
     free(flags);
-    free(blamed.items);
-}
-
-static shell make_base(remesher *r) {
-    const shell *working = &working_target(r)->surface;
-    if (r->options.base_faces)
-        return simplified(working, &working_target(r)->faces, r->emphasis, r->options.base_faces, 0);
-    shell coarse = simplified(working, &working_target(r)->faces, r->emphasis,
-                              r->emphasis ? r->plain_base + MAX_EXTRA_FACES : UINT32_MAX, BASE_COST);
-    if (!r->emphasis) r->plain_base = coarse.face_count;
-    return coarse;
 }
 
 static bool is_worth_remeshing(const remesher *r) {
-    uint32_t faces = r->goal->surface.face_count;
-    return has_fixed_layout(r) || faces > SMALL_MESH_FACES || faces > MIN_REDUCTION * r->plain_base;
+    uint32_t faces = r->rest.goal->surface.face_count;
+    return has_fixed_layout(r) || faces > SMALL_MESH_FACES || faces > MIN_REDUCTION * r->rest.plain_base;
+}
+
+static bool lay_base(remesher *r, history *record, failure *why) {
+    fitting_free(&r->fit);
+    semi_regular *m = &r->fit.mesh;
+    shell coarse = r->rest.goal ? layout_base(&r->rest, record) : (shell){0};
+    if (r->rest.goal && !is_worth_remeshing(r)) {
+        shell_free(&coarse);
+        keep_verbatim(r, UINT32_MAX, &(index_array){0});
+    }
+    bool ok = semi_regular_init(m, &coarse, &r->verbatim, why);
+    shell_free(&coarse);
+    if (!r->rest.goal) return ok;
+    m->max_level = r->options.levels ? r->options.levels : HIERARCHY_MAX_LEVEL;
+    m->max_triangles =
+        SPARE_TRIANGLES + r->verbatim.face_count + (size_t)TRIANGLES_PER_FACE * r->rest.goal->surface.face_count;
+    return ok;
+}
+
+static bool lay_leashed_base(remesher *r, failure *why) {
+    layout *l = &r->rest;
+    bool ok = true;
+    for (unsigned round = 1, goes_on = true; ok && goes_on; round++) {
+        history *to_base = history_create(l->working->surface.face_count);
+        point_array unreached = {0};
+        if ((ok = lay_base(r, to_base, why)) && l->goal)
+            unreached = leash_attach(&r->fit.mesh, &(base_map){l->goal, &l->working->surface, l->to_working, to_base},
+                                     &l->faults, round < LEASH_ROUNDS ? LEASHED_LEVELS : HIERARCHY_MAX_LEVEL);
+        goes_on = unreached.count && round < LEASH_ROUNDS;
+        if (goes_on) layout_emphasise(l, &unreached);
+        free(unreached.items);
+        history_free(to_base);
+    }
+    return ok;
 }
 
 bool remesher_begin(remesher *r, failure *why) {
-    fitting_free(&r->fit);
-    shell coarse = r->goal ? make_base(r) : (shell){0};
-    if (r->goal && !is_worth_remeshing(r)) {
-        shell_free(&coarse);
-        keep_verbatim(r, true);
-    }
-    bool ok = semi_regular_init(&r->fit.mesh, &coarse, &r->verbatim, why);
-    shell_free(&coarse);
-    if (!ok || !r->goal) return ok && semi_regular_quantise(&r->fit.mesh, why);
-    r->fit.max_level = r->options.levels ? r->options.levels : HIERARCHY_MAX_LEVEL;
-    r->fit.max_triangles =
-        SPARE_TRIANGLES + r->verbatim.face_count + (size_t)TRIANGLES_PER_FACE * r->goal->surface.face_count;
-    return fit_parametrise(&r->fit, working_target(r), why);
+    if (!(r->rest.faults.count ? lay_leashed_base(r, why) : lay_base(r, NULL, why))) return false;
+    return r->rest.goal ? fit_parametrise(&r->fit, r->rest.working, why) : semi_regular_quantise(&r->fit.mesh, why);
 }
 
 fit_error remesher_refine(remesher *r, fit_error limit, float max_rms) {
-    if (r->goal) fit_refine(&r->fit, r->goal, limit, max_rms);
+    r->fit.may_give_up = remesher_can_retreat(r);
+    if (r->rest.goal) fit_refine(&r->fit, r->rest.goal, limit, max_rms);
     return r->fit.error;
 }
 
-bool remesher_can_retreat(const remesher *r) { return r->goal && !has_fixed_layout(r); }
+bool remesher_can_retreat(const remesher *r) { return r->rest.goal && !has_fixed_layout(r); }
+
+static void emphasise_faults(remesher *r) {
+    point_array places = {0};
+    for (size_t i = 0; i < r->fit.faults.count; i++)
+        must_fit(ARRAY_PUSH(&places, shell_centroid(&r->rest.goal->surface, r->fit.faults.items[i])));
+    layout_emphasise(&r->rest, &places);
+    free(places.items);
+}
+
+/* The mildest retreat that could help. */
+static unsigned first_retreat(const remesher *r) {
+    uint32_t faces = r->rest.goal->surface.face_count;
+    if (!r->fit.faults.count) return RETREAT_TO_VERBATIM_PARTS + 1;
+    if (faces <= FACETED_MESH_FACES || (faces <= SMALL_MESH_FACES && r->fit.error.rms > RAGGED_RMS))
+        return RETREAT_TO_VERBATIM_PARTS;
+    return r->fit.folds > TANGLED_FOLDS ? RETREAT_TO_LEASHES : 0;
+}
 
 void remesher_retreat(remesher *r) {
-    bool has_faults = r->fit.faults.face_count;
-    if (r->goal->surface.face_count <= SMALL_MESH_FACES && r->fit.error.rms > RAGGED_RMS && r->retreats < EMPHASES)
-        r->retreats = EMPHASES;
-    if (r->retreats < EMPHASES && has_faults)
+    const shell *goal = &r->rest.goal->surface;
+    if (goal->creases && goal->face_count > FACETED_MESH_FACES && r->fit.folds > TANGLED_FOLDS) {
+        r->ignores_creases = true;
+        keep_verbatim(r, 0, &(index_array){0});
+        return;
+    }
+    if (r->retreats < first_retreat(r)) r->retreats = first_retreat(r);
+    if (r->retreats < RETREAT_TO_LEASHES)
         emphasise_faults(r);
+    else if (r->retreats < RETREAT_TO_VERBATIM_PARTS)
+        layout_blame(&r->rest, &r->fit.faults);
     else
-        keep_verbatim(r, r->retreats > EMPHASES || !has_faults);
+        keep_verbatim(r, r->retreats > RETREAT_TO_VERBATIM_PARTS ? UINT32_MAX : 0, &r->fit.faults);
     r->retreats++;
 }
 
 semi_regular *remesher_mesh(remesher *r) { return &r->fit.mesh; }
 
 double remesher_verbatim_share(const remesher *r) {
-    if (!r->goal) return 1;
+    if (!r->rest.goal) return 1;
     double kept = shell_area(&r->verbatim);
-    return kept / (kept + shell_area(&r->goal->surface));
+    return kept / (kept + shell_area(&r->rest.goal->surface));
 }

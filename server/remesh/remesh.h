@@ -26,7 +26,7 @@ bool remesher_begin(remesher *r, failure *why);
 fit_error remesher_refine(remesher *r, fit_error limit, float max_rms);
 
 /* After refinement has failed, prepares a safer attempt for remesher_begin: first more base faces at the faults, then
- * the input's own triangles for the parts that failed, then for all. */
+ * leashes, then the input's own triangles for the parts that failed, then for all. */
 void remesher_retreat(remesher *r);
 
 /* False when no safer attempt is left, or the options allow none. */

@@ -51,7 +51,16 @@ void semi_regular_free(semi_regular *m) {
     hierarchy_free(&m->levels);
     wavelet_free(&m->shape);
     free(m->verbatim);
+    free(m->leashes.items);
     *m = (semi_regular){0};
+}
+
+void semi_regular_split(semi_regular *m, uint32_t face) {
+    hierarchy *h = &m->levels;
+    unsigned level = h->faces.items[face].level;
+    if (h->faces.items[face].children == NO_INDEX && level < m->max_level && level < h->max_level &&
+        h->triangles < m->max_triangles)
+        must_fit(hierarchy_split(h, face));
 }
 
 static uint32_t choose_grid(const semi_regular *m) {
@@ -69,14 +78,18 @@ typedef struct {
     const semi_regular *from;
     hierarchy *to;
     vec3 *positions;
+    leash *leashes;
 } transfer;
 
 /* Corner k of `face` is corner k + `turn` of `source`. */
 static void transfer_face(const transfer *t, uint32_t face, uint32_t source, unsigned turn) {
     const hierarchy *from = &t->from->levels;
-    for (unsigned k = 0; k < 3; k++)
-        t->positions[hierarchy_corner_vertex(t->to, face, k)] =
-            wavelet_value(&t->from->shape, from, hierarchy_corner_vertex(from, source, (k + turn) % 3));
+    for (unsigned k = 0; k < 3; k++) {
+        uint32_t vertex = hierarchy_corner_vertex(t->to, face, k);
+        uint32_t old = hierarchy_corner_vertex(from, source, (k + turn) % 3);
+        t->positions[vertex] = wavelet_value(&t->from->shape, from, old);
+        if (t->leashes) t->leashes[vertex] = t->from->leashes.items[old];
+    }
     uint32_t children = from->faces.items[source].children;
     if (children == NO_INDEX) return;
     must_fit(hierarchy_split(t->to, face));
@@ -86,7 +99,8 @@ static void transfer_face(const transfer *t, uint32_t face, uint32_t source, uns
 }
 
 static void transfer_shape(semi_regular *to, const semi_regular *from, const uint32_t *corner_sources) {
-    transfer t = {from, &to->levels, allocate(from->levels.vertices.count, sizeof(vec3))};
+    must_fit(ARRAY_EXTEND(&to->leashes, from->leashes.count));
+    transfer t = {from, &to->levels, allocate(from->levels.vertices.count, sizeof(vec3)), to->leashes.items};
     to->verbatim = allocate(to->coded.base.face_count, sizeof *to->verbatim);
     for (uint32_t face = 0; face < to->coded.base.face_count; face++) {
         to->verbatim[face] = from->verbatim[corner_sources[face] / 3];
@@ -98,7 +112,7 @@ static void transfer_shape(semi_regular *to, const semi_regular *from, const uin
 
 bool semi_regular_quantise(semi_regular *m, failure *why) {
     round_to_grid(&m->coded.base, m->shape.values.items, choose_grid(m));
-    semi_regular next = {0};
+    semi_regular next = {.max_level = m->max_level, .max_triangles = m->max_triangles};
     uint32_t *corner_sources = allocate(m->coded.base.face_count, sizeof *corner_sources);
     bool ok = coded_base_create(&next.coded, &m->coded.base, corner_sources, why) &&
               hierarchy_init(&next.levels, &next.coded.base, why);

@@ -21,23 +21,24 @@ static const float MIN_TURN_COSINE = 0.2f;
 /* The threshold's growth for each sweep: fast while the mesh is large, and close to greedy order near the base. */
 static const float FAST_GROWTH = 4;
 static const float CAREFUL_GROWTH = 1.25f;
-/* No collapse within the unit box costs this much. */
+/* A face that spans a gap this wide makes a collapse this many times dearer. Cheaper collapses are not checked. */
 static const float WEB_GAP = 0.0015f;
 static const float WEB_PENALTY = 30;
-static const float WEB_SLOPE = 1;
 static const float WEB_COST = 5e-8f;
+/* No collapse within the unit box costs this much. */
 static const float MAX_COST = 1e4f;
 
 enum { CAREFUL_FACES = 12000, PRICING_GRAIN = 1 << 15 };
 
-struct simplifier {
+typedef struct {
     collapsible mesh;
     quadric *quadrics;
     float *costs; /* for each half-edge that owns its edge, a lower bound or the last refusal; infinite otherwise */
     const locator *original;
+    history *record;
     uint32_t live_faces;
     float threshold;
-};
+} simplifier;
 
 typedef struct {
     vec3 position;
@@ -150,7 +151,7 @@ static float sideways_gap(const locator *original, vec3 point, vec3 normal, uint
     location found = locator_find(original, &(locator_query){.point = point, .trusted = WEB_GAP * WEB_GAP}, *hint);
     *hint = found.face;
     float over = vec3_dot(found.offset, normal);
-    return sqrtf(fmaxf(found.score - (1 + WEB_SLOPE) * over * over, 0));
+    return sqrtf(fmaxf(found.score - 2 * over * over, 0));
 }
 
 /* A face that spans the gap between two fingers would stay there as a web, since both pull it equally. */
@@ -178,6 +179,7 @@ static void merge(simplifier *s, uint32_t half, const fan fans[2], vec3 position
         s->costs[sides[side]] = s->costs[half_edge_next(sides[side])] = s->costs[half_edge_previous(sides[side])] =
             INFINITY;
     s->quadrics[to] = quadric_add(&s->quadrics[to], &s->quadrics[from]);
+    if (s->record) history_record(s->record, surface, half, fans, position);
     s->live_faces -= collapse_edge(&s->mesh, half, fans, position);
     fan round;
     collapsible_fan(&s->mesh, to, &round);
@@ -207,7 +209,9 @@ static void sweep(simplifier *s, uint32_t faces) {
     shell *surface = &s->mesh.surface;
     for (uint32_t half = 0; half < 3 * surface->face_count && s->live_faces > faces; half++)
         if (s->costs[half] <= s->threshold) try_collapse(s, half);
-    if (s->live_faces < surface->face_count / 2) collapsible_compact(&s->mesh, s->costs);
+    if (s->live_faces >= surface->face_count / 2) return;
+    if (s->record) history_renumber(s->record, surface);
+    collapsible_compact(&s->mesh, s->costs);
 }
 
 /* A little under the geometric mean of the costs. */
@@ -218,40 +222,39 @@ static float first_threshold(const simplifier *s) {
     return fminf(ldexpf(1, (int)(exponents / count) - 1), 1e-11f);
 }
 
-simplifier *simplifier_create(const shell *source, const float *emphasis, const locator *original) {
-    simplifier *s = allocate(1, sizeof *s);
-    *s = (simplifier){.mesh = collapsible_copy(source),
-                      .quadrics = allocate(source->vertex_count, sizeof *s->quadrics),
-                      .costs = allocate(3 * (size_t)source->face_count, sizeof *s->costs),
-                      .original = original,
-                      .live_faces = source->face_count};
-    gather_quadrics(s, emphasis);
-    parallel_for(3 * (size_t)source->face_count, PRICING_GRAIN, price_edges, s);
-    s->threshold = first_threshold(s);
-    return s;
-}
-
-void simplifier_free(simplifier *s) {
-    collapsible_free(&s->mesh);
-    free(s->quadrics);
-    free(s->costs);
-    free(s);
-}
-
-uint32_t simplifier_reduce(simplifier *s, uint32_t faces, float cost) {
-    while (s->live_faces > faces && s->threshold <= fminf(cost, MAX_COST)) {
+static void reduce(simplifier *s, uint32_t faces, float cost) {
+    while (s->live_faces > faces && s->threshold <= cost) {
         sweep(s, faces);
         if (s->live_faces > faces) s->threshold *= s->live_faces > CAREFUL_FACES ? FAST_GROWTH : CAREFUL_GROWTH;
     }
-    return s->live_faces;
 }
 
-shell simplifier_extract(const simplifier *s) {
+static shell extract(const simplifier *s) {
     const shell *surface = &s->mesh.surface;
     uint32_t *live = allocate(s->live_faces, sizeof *live), count = 0;
     for (uint32_t face = 0; face < surface->face_count; face++)
         if (surface->corners[3 * (size_t)face] != NO_INDEX) live[count++] = face;
+    if (s->record) history_renumber(s->record, surface);
     shell out = shell_select(surface, live, count);
     free(live);
     return out;
+}
+
+shell simplify(const shell *source, simplify_settings settings) {
+    simplifier s = {.mesh = collapsible_copy(source),
+                    .quadrics = allocate(source->vertex_count, sizeof *s.quadrics),
+                    .costs = allocate(3 * (size_t)source->face_count, sizeof *s.costs),
+                    .original = settings.original,
+                    .record = settings.record,
+                    .live_faces = source->face_count};
+    gather_quadrics(&s, settings.emphasis);
+    parallel_for(3 * (size_t)source->face_count, PRICING_GRAIN, price_edges, &s);
+    s.threshold = first_threshold(&s);
+    reduce(&s, 0, settings.cost);
+    reduce(&s, settings.max_faces, MAX_COST);
+    shell result = extract(&s);
+    collapsible_free(&s.mesh);
+    free(s.quadrics);
+    free(s.costs);
+    return result;
 }

@@ -1,17 +1,17 @@
 /* Quadric simplification that favours what subdivision needs: well-shaped triangles and valences near six. */
 #pragma once
 
+#include "server/remesh/history.h"
 #include "server/remesh/locator.h"
 
-typedef struct simplifier simplifier;
+typedef struct {
+    /* It stops when no collapse costs less than this, the mean squared distance times the root of the area that a
+     * collapse brings, and no more than `max_faces` are left. */
+    float cost;
+    uint32_t max_faces;
+    const float *emphasis;   /* may be NULL, or multiply the error round each vertex */
+    const locator *original; /* may be NULL, or find points of the source: gaps between limbs then stay open */
+    history *record;         /* may be NULL */
+} simplify_settings;
 
-/* `emphasis` may be NULL, or multiply the error round each vertex. `original` may be NULL, or find points of `source`:
- * small meshes then keep the gaps between limbs open. */
-simplifier *simplifier_create(const shell *source, const float *emphasis, const locator *original);
-void simplifier_free(simplifier *s);
-
-/* Collapses edges until `faces` are left, or none costs less than `cost`, the mean squared distance times the root of
- * the area that a collapse brings. Returns how many faces are left. It may be called again to go further. */
-uint32_t simplifier_reduce(simplifier *s, uint32_t faces, float cost);
-
-shell simplifier_extract(const simplifier *s);
+shell simplify(const shell *source, simplify_settings settings);

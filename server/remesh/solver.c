@@ -5,6 +5,7 @@
 
 #include "common/mesh/lifting.h"
 #include "common/system/memory.h"
+#include "server/remesh/leash.h"
 
 #include <string.h>
 
@@ -22,6 +23,10 @@ static const float INERTIA = 0.002f;
 static const float INHERITED_INERTIA = 0.15f;
 /* Apart from sliding, a vertex moves at most this many times the worst distance of its faces. */
 static const float MAX_MOVE = 1.5f;
+/* A fit with more folds than this is probed for details that are this many times stiffer than expected. */
+static const float PROBED_FOLDS = 20;
+static const float MAX_RESPONSE = 2;
+static const float PROBES = 2;
 static const float BASE_PRICE = 0.02f;
 
 typedef struct {
@@ -142,6 +147,25 @@ static double multiply(const system_state *s, const basis *b, const misfit *erro
     return curvature;
 }
 
+/* Where small faces lie beside large ones, a detail is far stiffer than its area suggests, and a few such would shorten
+ * every step. They give themselves away by their response to a random move. */
+static void soften_stiff_details(system_state *s, const basis *b, const misfit *errors, uint32_t seed) {
+    vec4 *product = allocate(s->count, sizeof *product);
+    for (size_t v = 0; v < s->count; v++) {
+        seed = seed * 1664525u + 1013904223u;
+        for (unsigned k = 0; k < 3; k++)
+            s->direction[v][k] = copysignf(sqrtf(s->inverse_diagonal[v][k]), (float)(int32_t)(seed << k));
+        s->direction[v][3] = 0;
+    }
+    multiply(s, b, errors, product);
+    for (size_t v = 0; v < s->count; v++)
+        for (unsigned k = 0; k < 3; k++) {
+            float response = fabsf(product[v][k] * s->direction[v][k]);
+            if (response > MAX_RESPONSE) s->inverse_diagonal[v][k] *= MAX_RESPONSE / response;
+        }
+    free(product);
+}
+
 static void conjugate_gradients(system_state *s, const basis *b, const misfit *errors, unsigned iterations,
                                 vec4 *change) {
     vec4 *product = allocate(s->count, sizeof *product);
@@ -200,11 +224,14 @@ void solver_step(semi_regular *m, const basis *b, const misfit *errors, const so
     for (size_t v = 0; v < count; v++) s.residual[v] = to_local(&s.frames[v], s.residual[v]);
     price_details(&s, m, b, errors, settings);
     vec4 *change = allocate(count, sizeof *change);
+    for (uint32_t probe = 0; probe < PROBES && errors->folds > PROBED_FOLDS; probe++)
+        soften_stiff_details(&s, b, errors, probe);
     conjugate_gradients(&s, b, errors, settings->iterations, change);
     for (size_t v = 0; v < count; v++) change[v] = to_world(&s.frames[v], change[v]);
     basis_synthesise(b, change);
     vec3 *positions = errors->fit->surface.positions;
     move_vertices(errors, change, settings->max_slide, positions);
+    leash_restrain(m, positions);
     must_fit(wavelet_analyse(&m->shape, &m->levels, positions));
     free(change);
     free(s.frames);

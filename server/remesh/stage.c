@@ -1,6 +1,7 @@
 #include "server/remesh/stage.h"
 
 #include "common/system/memory.h"
+#include "server/remesh/leash.h"
 #include "server/remesh/remap.h"
 
 /* Samples of the goal for each triangle of the fit. More notice smaller features, and take longer. */
@@ -29,6 +30,7 @@ void stage_end(stage *s) {
 static void measure(stage *s, const solver_settings *settings) {
     misfit *m = &s->errors;
     misfit_update(m, settings->normal_length, settings->sliding_drag);
+    s->owner->folds = m->folds;
     s->owner->error = (fit_error){(float)misfit_rms(m), sqrtf(m->worst), (float)sqrt(m->normal_error / m->area)};
 }
 
@@ -37,7 +39,7 @@ void stage_solve(stage *s, const solver_settings *settings, unsigned rounds, boo
     basis b = basis_create(&m->levels);
     for (unsigned round = 0; round < rounds; round++) {
         measure(s, settings);
-        if (mends && round == rounds / 2 &&
+        if (mends && round == rounds / 2 && !m->leashes.count &&
             remap_faults(&s->errors, fmaxf(FAULT_RMS * s->owner->error.rms, FAULT_DISTANCE))) {
             must_fit(wavelet_analyse(&m->shape, &m->levels, s->errors.fit->surface.positions));
             target_refit(s->errors.fit);
@@ -63,23 +65,24 @@ leaf_error stage_next_leaf(const stage *s, uint32_t *triangle) {
 }
 
 void stage_split(stage *s, float error, float distance) {
-    fitting *f = s->owner;
-    hierarchy *h = &f->mesh.levels;
-    for (uint32_t triangle = 0; triangle < s->errors.fit->surface.face_count && h->triangles < f->max_triangles;) {
+    semi_regular *m = &s->owner->mesh;
+    for (uint32_t triangle = 0; triangle < s->errors.fit->surface.face_count;) {
         leaf_error leaf = stage_next_leaf(s, &triangle);
-        unsigned level = h->faces.items[leaf.face].level;
-        if (level >= f->max_level || level >= h->max_level || leaf.area < MIN_SPLIT_AREA * leaf.worst) continue;
-        if (leaf.error > error || leaf.worst > distance * distance) must_fit(hierarchy_split(h, leaf.face));
+        if (leaf.area >= MIN_SPLIT_AREA * leaf.worst && (leaf.error > error || leaf.worst > distance * distance))
+            semi_regular_split(m, leaf.face);
     }
-    must_fit(wavelet_synthesise(&f->mesh.shape, h));
+    leash_extend(m);
+    must_fit(wavelet_synthesise(&m->shape, &m->levels));
 }
 
-shell stage_faults(const stage *s, float distance) {
-    const shell *fit = &s->errors.fit->surface;
+index_array stage_faults(const stage *s, float distance) {
+    const misfit *m = &s->errors;
     index_array faces = {0};
-    for (uint32_t face = 0; face < fit->face_count; face++)
-        if (s->errors.faces[face].worst > distance * distance) must_fit(ARRAY_PUSH(&faces, face));
-    shell faults = shell_select(fit, faces.items, (uint32_t)faces.count);
-    free(faces.items);
-    return faults;
+    for (uint32_t half = 0; half < 3 * m->fit->surface.face_count; half++)
+        if (m->faces[half / 3].worst > distance * distance && m->edge_hints[half] != NO_INDEX)
+            must_fit(ARRAY_PUSH(&faces, m->edge_hints[half]));
+    for (uint32_t i = 0; i < m->goal->surface.face_count / m->sample_stride; i++)
+        if (m->faces[m->sample_hints[i]].worst > distance * distance)
+            must_fit(ARRAY_PUSH(&faces, i * m->sample_stride));
+    return faces;
 }

@@ -21,8 +21,8 @@ void stage_solve(stage *s, const solver_settings *settings, unsigned rounds, boo
  * somewhere. Only stage_end may follow. */
 void stage_split(stage *s, float error, float distance);
 
-/* The triangles that are further than `distance` from the goal. */
-shell stage_faults(const stage *s, float distance);
+/* The faces of the goal that are matched to a triangle further than `distance` from it, some of them twice. */
+index_array stage_faults(const stage *s, float distance);
 
 typedef struct {
     uint32_t face;
