@@ -30,11 +30,11 @@ static bool make_room(live_mesh *live, const hierarchy *h, bool with_colour) {
            (!with_colour || ARRAY_EXTEND(&live->colours, vertices)) && ARRAY_EXTEND(&live->midpoint_slots, vertices) &&
            ARRAY_EXTEND(&live->first_corner, vertices) && ARRAY_EXTEND(&live->triangles, h->triangles) &&
            ARRAY_EXTEND(&live->next_corner, 3 * h->triangles) && marks_extend(&live->touched, vertices) &&
-           marks_extend(&live->rewritten, h->triangles) && marks_extend(&live->stale_leaves, h->faces.count);
+           marks_extend(&live->rewritten, h->triangles) && marks_extend(&live->stale_leaves, h->face_count);
 }
 
 static void mark_if_leaf(live_mesh *live, const hierarchy *h, uint32_t face) {
-    if (h->faces.items[face].children == NO_INDEX) marks_add(&live->stale_leaves, face);
+    if (hierarchy_children(h, face) == NO_INDEX) marks_add(&live->stale_leaves, face);
 }
 
 /* Gives the new vertices their slots, and finds the leaves whose triangles are new or different. */
@@ -44,23 +44,21 @@ static void find_stale_leaves(live_mesh *live, const hierarchy *h, uint32_t old_
         live->first_corner.items[vertex] = NO_INDEX;
         if (vertex < h->base_vertices) continue;
         live->midpoint_slots.items[vertex] = slot;
-        const hierarchy_edge *edge = edge_halved_by(h, vertex);
-        for (unsigned side = 0; side < 2 && edge->faces[side] != NO_INDEX; side++, slot++)
-            mark_if_leaf(live, h, edge->faces[side]);
+        uint32_t edge = h->vertices.items[vertex].edge, sides[2] = {edge, edge_twin(h, edge)};
+        for (unsigned k = 0; k < 2 && sides[k] != NO_INDEX; k++, slot++) mark_if_leaf(live, h, edge_face(sides[k]));
     }
-    for (; live->known_faces < h->faces.count; live->known_faces++) mark_if_leaf(live, h, live->known_faces);
+    for (; live->known_faces < h->face_count; live->known_faces++) mark_if_leaf(live, h, live->known_faces);
 }
 
 /* NO_INDEX while the edge has no midpoint. */
 static uint32_t edge_slot(const live_mesh *live, const hierarchy *h, uint32_t face, unsigned k) {
-    const hierarchy_edge *edge = &h->edges.items[h->faces.items[face].edges[k]];
-    if (edge->midpoint == NO_INDEX) return NO_INDEX;
-    return live->midpoint_slots.items[h->points.items[edge->midpoint].vertex] + (edge->faces[0] != face);
+    uint32_t edge = face_edge(face, k), midpoint = hierarchy_midpoint_vertex(h, edge);
+    return midpoint == NO_INDEX ? NO_INDEX : live->midpoint_slots.items[midpoint] + !edge_owns(h, edge);
 }
 
 static uint32_t face_slot(const live_mesh *live, const hierarchy *h, uint32_t face) {
     while (face >= h->base_faces) {
-        uint32_t parent = h->faces.items[face].parent, child = face - h->faces.items[parent].children;
+        uint32_t parent = hierarchy_parent(h, face), child = child_number(h, face);
         if (child != CENTRE_CHILD) return edge_slot(live, h, parent, child);
         face = parent;
     }

@@ -28,12 +28,5 @@ typedef struct {
 
 void live_mesh_free(live_mesh *live);
 
-/* `vertex` is not of the base mesh. */
-static inline const hierarchy_edge *edge_halved_by(const hierarchy *h, uint32_t vertex) {
-    const hierarchy_point *point = &h->points.items[h->vertices.items[vertex]];
-    while (!point->is_midpoint) point = &h->points.items[point->source];
-    return &h->edges.items[point->source];
-}
-
 /* After a failure the mesh must be freed. */
 bool live_mesh_update(live_mesh *live, decoder *source, salmesh_buffers *out, failure *why);

@@ -1,7 +1,5 @@
 #include "client/core/overlay.h"
 
-#include "client/core/live_mesh.h"
-
 typedef struct {
     uint32_t sum, count;
 } tally;
@@ -9,7 +7,7 @@ typedef struct {
 /* `number` is the face's in the depth-first order of its level, and `below` how many levels further the map lies. */
 static void tally_corners(const hierarchy *h, uint32_t face, size_t number, unsigned below, const uint8_t *map,
                           tally *tallies) {
-    uint32_t children = h->faces.items[face].children;
+    uint32_t children = hierarchy_children(h, face);
     if (below && children != NO_INDEX) {
         for (unsigned k = 0; k < 4; k++) tally_corners(h, children + k, 4 * number + k, below - 1, map, tallies);
         return;
@@ -31,8 +29,8 @@ bool overlay_spread(const hierarchy *h, unsigned level, const uint8_t *faces, ui
         if (tallies[vertex].count) {
             vertices[vertex] = (uint8_t)(tallies[vertex].sum / tallies[vertex].count);
         } else {
-            const uint32_t *ends = edge_halved_by(h, vertex)->ends;
-            unsigned sum = vertices[h->points.items[ends[0]].vertex] + vertices[h->points.items[ends[1]].vertex];
+            uint32_t edge = h->vertices.items[vertex].edge;
+            unsigned sum = vertices[edge_start(h, edge)] + vertices[edge_end(h, edge)];
             vertices[vertex] = (uint8_t)((sum + 1) / 2);
         }
     }

@@ -29,6 +29,12 @@ bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t ite
     return true;
 }
 
+void *allocate_block(size_t count, size_t item_size) {
+    void *items = NULL;
+    size_t capacity = 0;
+    return array_grow(&items, &capacity, count, item_size) ? items : NULL;
+}
+
 bool array_clear_tail(void *items, size_t *count, size_t needed, size_t item_size) {
     memset((char *)items + *count * item_size, 0, (needed - *count) * item_size);
     *count = needed;

@@ -31,5 +31,8 @@ typedef ARRAY(uint32_t) index_array;
 bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size);
 bool array_clear_tail(void *items, size_t *count, size_t needed, size_t item_size);
 
+/* Like malloc, with huge pages for a large block. */
+void *allocate_block(size_t count, size_t item_size);
+
 /* Asks for huge pages under a large block, which saves most of the page faults of filling it. */
 void prefer_huge_pages(void *block, size_t size);

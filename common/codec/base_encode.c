@@ -70,12 +70,8 @@ static bool guide_is_crease(const base_guide *guide, uint32_t gate) {
 }
 
 static uint32_t twin_of(const hierarchy *h, uint32_t corner) {
-    uint32_t edge = h->faces.items[corner / 3].edges[corner % 3];
-    const uint32_t *sides = h->edges.items[edge].faces;
-    uint32_t other = sides[sides[0] == corner / 3], k = 0;
-    if (other == NO_INDEX) return NO_INDEX;
-    while (h->faces.items[other].edges[k] != edge) k++;
-    return 3 * other + k;
+    uint32_t twin = edge_twin(h, face_edge(corner / 3, corner % 3));
+    return twin == NO_INDEX ? twin : 3 * edge_face(twin) + edge_side(twin);
 }
 
 /* Also refuses a mesh that is not an oriented manifold. */

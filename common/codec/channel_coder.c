@@ -1,5 +1,5 @@
 /* A channel's quantiser and its state before the first pass. */
-#include "common/codec/channel_coder.h"
+#include "common/codec/pass.h"
 
 #include "common/mesh/lifting.h"
 
@@ -17,12 +17,10 @@ float step_size(unsigned code) {
     return size;
 }
 
-vec3 slot_coarseness(const hierarchy *h, channel kind, uint32_t index) {
+vec3 detail_coarseness(const hierarchy *h, channel kind, uint32_t vertex) {
     if (kind == CHANNEL_COLOUR) return (vec3){1, CHROMA_COARSENESS, CHROMA_COARSENESS};
-    bool is_vertex = index < h->base_vertices;
-    bool sharp = is_vertex ? h->points.items[index].kind != POINT_SMOOTH
-                           : edge_is_sharp(&h->edges.items[index - h->base_vertices]);
-    return (vec3){1, sharp && is_vertex ? 1 : TANGENT_COARSENESS, sharp ? 1 : TANGENT_COARSENESS};
+    bool sharp = h->vertices.items[vertex].kind != VERTEX_SMOOTH;
+    return (vec3){1, sharp && vertex < h->base_vertices ? 1 : TANGENT_COARSENESS, sharp ? 1 : TANGENT_COARSENESS};
 }
 
 static void tabulate_chances(channel_coder *c) {
@@ -40,70 +38,125 @@ static void tabulate_steps(channel_coder *c) {
     float least_weight = c->kind == CHANNEL_SHAPE ? SHADING_SCALE : 0, step = step_size(c->settings.step);
     depth_scale *out = c->scales;
     for (uint32_t f = 0; f < h->base_faces; f++) {
-        const uint32_t *corners = h->faces.items[f].corners;
+        const uint32_t *corners = h->roots[f].corners;
         vec3 a = h->anchors[corners[0]], b = h->anchors[corners[1]], d = h->anchors[corners[2]];
         /* A face that the grid has flattened still covers some of the original. */
         float least = (vec3_distance(a, b) + vec3_distance(b, d) + vec3_distance(d, a)) / 16 + h->cell / 2;
         float size = sqrtf(vec3_length(vec3_area_normal(a, b, d)) / 2);
         c->sizes[f] = size > least ? size : least;
         for (unsigned depth = 0; depth <= c->settings.levels; depth++) {
-            float support = support_at(c, h->faces.items[f].place, depth);
+            float support = support_at(c, hierarchy_place(h, f), depth);
             float own = step / sqrtf(support * support + least_weight * least_weight);
-            *out++ = (depth_scale){own, 1 / own, c->kind == CHANNEL_SHAPE ? 8 * own / support : 8 * own};
+            *out++ = (depth_scale){own, 1 / own, slope_code(c->kind == CHANNEL_SHAPE ? 8 * own / support : 8 * own)};
         }
     }
 }
 
-/* How far subdivision alone lifts each base face's edges. It must run before any face splits. */
-static void measure_bends(channel_coder *c) {
+static void start_base_slots(channel_coder *c) {
     const hierarchy *h = c->h;
-    wavelet anchors = {.values = {h->anchors, h->base_vertices, 0}};
-    for (uint32_t e = 0; e < h->base_edges; e++) {
-        const hierarchy_edge *edge = &h->edges.items[e];
-        vec3 middle = vec3_lerp(h->anchors[edge->ends[0]], h->anchors[edge->ends[1]], 0.5f);
-        vec3 lift = into_frame(edge_frame(&anchors, h, e), vec3_sub(predict_midpoint(&anchors, h, e), middle));
-        float bend = fabsf(lift.x) + (edge_is_sharp(edge) ? fabsf(lift.z) : 0);
-        for (unsigned side = 0; side < 2u - edge->is_boundary; side++)
-            c->faces.items[edge->faces[side]].bend += bend / 3;
-    }
+    for (uint32_t v = 0; v < h->base_vertices; v++)
+        c->slots.items[vertex_slot(v)].place = hierarchy_place(h, hierarchy_vertex_owner(h, v));
+    for (uint32_t face = 0; face < h->base_faces && c->settings.levels; face++)
+        for (unsigned k = 0; k < 3; k++)
+            if (edge_owns(h, face_edge(face, k)))
+                c->slots.items[edge_slot(c, face_edge(face, k))].place = hierarchy_place(h, face);
 }
 
-bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_settings settings) {
-    *c = (channel_coder){.h = h, .kind = kind, .settings = settings, .beliefs = &TRAINED_PRIORS[kind]};
+/* Where subdivision alone lifts a base edge far, its faces bend and it is likely to have a detail. */
+static void measure_lift(channel_coder *c, uint32_t edge) {
+    const hierarchy *h = c->h;
+    vec3 middle = vec3_lerp(h->anchors[edge_start(h, edge)], h->anchors[edge_end(h, edge)], 0.5f);
+    vec3 lift = into_frame(edge_frame(h->anchors, h, edge), vec3_sub(predict_midpoint(h->anchors, h, edge), middle));
+    float bend = fabsf(lift.x) + (edge_is_sharp(h, edge) ? fabsf(lift.z) : 0);
+    c->bends.items[edge_face(edge)] += bend / 3;
+    if (edge_twin(h, edge) != NO_INDEX) c->bends.items[edge_face(edge_twin(h, edge))] += bend / 3;
+    slot_state *state = &c->slots.items[edge_slot(c, edge)];
+    state->activity = (float)c->beliefs->activity[LIFT] * bend / 256;
+    state->lean = (float)c->beliefs->lean[LIFT] * lift.x / 256;
+}
+
+bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_settings settings,
+                        const priors *beliefs) {
+    uint32_t base_slots = vertex_slot(h->base_vertices) + (settings.levels ? 3 * h->base_faces : 0);
+    *c = (channel_coder){.h = h,
+                         .kind = kind,
+                         .settings = settings,
+                         .beliefs = beliefs,
+                         .transform = {.kind = kind},
+                         .midpoint_slots = base_slots - 4 * h->base_vertices};
     c->sizes = malloc(h->base_faces * sizeof *c->sizes);
     c->scales = calloc(h->base_faces, (settings.levels + 1) * sizeof *c->scales);
-    if (!c->sizes || !c->scales || !channel_coder_extend(c)) return false;
+    if (!c->sizes || !c->scales || !ARRAY_EXTEND(&c->slots, base_slots) || !channel_coder_extend(c)) return false;
     tabulate_chances(c);
     tabulate_steps(c);
-    if (kind == CHANNEL_SHAPE && settings.levels) measure_bends(c);
+    start_base_slots(c);
+    for (uint32_t face = 0; face < h->base_faces && kind == CHANNEL_SHAPE && settings.levels; face++)
+        for (unsigned k = 0; k < 3; k++)
+            if (edge_owns(h, face_edge(face, k))) measure_lift(c, face_edge(face, k));
     return true;
 }
 
+bool channel_coder_reserve(channel_coder *c) {
+    const hierarchy *h = c->h;
+    size_t faces = h->base_faces + 4 * h->families.capacity, vertices = h->vertices.capacity;
+    return ARRAY_RESERVE(&c->slots, c->slots.count + 4 * (vertices - h->base_vertices)) &&
+           ARRAY_RESERVE(&c->bends, faces) && ARRAY_RESERVE(&c->is_open, faces) &&
+           ARRAY_RESERVE(&c->transform.details, vertices + 1);
+}
+
 static bool extend_truth(channel_truth *truth, const hierarchy *h) {
-    if (!ARRAY_RESERVE(&truth->faces, h->faces.count)) return false;
-    for (uint32_t f = (uint32_t)truth->faces.count; f < h->faces.count; f++) {
-        uint32_t parent = h->faces.items[f].parent, source = f;
-        if (parent != NO_INDEX) {
-            source = truth->faces.items[parent];
-            if (source != NO_INDEX) source = truth->source->faces.items[source].children;
-            if (source != NO_INDEX) source += f - h->faces.items[parent].children;
+    if (!ARRAY_RESERVE(&truth->faces, h->face_count)) return false;
+    for (uint32_t face = (uint32_t)truth->faces.count; face < h->face_count; face++) {
+        uint32_t source = face;
+        if (face >= h->base_faces) {
+            source = truth->faces.items[hierarchy_parent(h, face)];
+            if (source != NO_INDEX) source = hierarchy_children(truth->source, source);
+            if (source != NO_INDEX) source += child_number(h, face);
         }
         truth->faces.items[truth->faces.count++] = source;
     }
     return true;
 }
 
+/* Each family starts the slots that it owns. No other is read before its owner has split. */
+static inline void start_family(channel_coder *c, const hierarchy_family *family) {
+    uint32_t span = hierarchy_span(c->h, family->level), place = family->place, sides = family->sides;
+    for (unsigned k = 0; k < 3; k++) {
+        slot_state *slots = &c->slots.items[c->midpoint_slots + 4 * family->vertices[3 + k]];
+        bool owns = sides >> k & 1;
+        if (owns) {
+            slots[0] = (slot_state){.place = place + k * span};
+            slots[1] = (slot_state){.place = place + next_corner(k) * span};
+        }
+        slots[3 - owns] = (slot_state){.place = place + k * span};
+    }
+}
+
+/* These arrays are cleared a block ahead, because most calls would add only a few bytes. */
+static bool extend_ahead(channel_coder *c) {
+    enum { BLOCK = 2048 };
+    const hierarchy *h = c->h;
+    return (h->face_count <= c->is_open.count ||
+            (ARRAY_EXTEND(&c->bends, h->face_count + BLOCK) && ARRAY_EXTEND(&c->is_open, h->face_count + BLOCK))) &&
+           (h->vertices.count <= c->transform.details.count ||
+            ARRAY_EXTEND(&c->transform.details, h->vertices.count + BLOCK));
+}
+
 bool channel_coder_extend(channel_coder *c) {
     const hierarchy *h = c->h;
-    return ARRAY_EXTEND(&c->slots, h->base_vertices + h->edges.count) && ARRAY_EXTEND(&c->faces, h->faces.count) &&
-           ARRAY_EXTEND(&c->known, h->vertices.count) && (!c->truth || extend_truth(c->truth, h));
+    if (!extend_ahead(c) || !ARRAY_RESERVE(&c->slots, c->slots.count + 4 * (h->vertices.count - h->base_vertices)))
+        return false;
+    for (; c->known_families < h->families.count; c->known_families++)
+        start_family(c, &h->families.items[c->known_families]);
+    return !c->truth || extend_truth(c->truth, h);
 }
 
 void channel_coder_free(channel_coder *c) {
+    wavelet_free(&c->transform);
     free(c->sizes);
     free(c->scales);
     free(c->slots.items);
-    free(c->faces.items);
-    free(c->known.items);
+    free(c->bends.items);
+    free(c->is_open.items);
     *c = (channel_coder){0};
 }

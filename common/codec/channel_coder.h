@@ -1,17 +1,19 @@
 /* The embedded coder of one channel's details. The same code encodes and decodes.
  *
- * Details are coded by bit-planes, each in several passes, most useful bits first. Every pass works on a *region*.
+ * Details are coded by bit-planes, each in several passes, most useful bits first, from lists of details and of groups
+ * of them (after Said and Pearlman 1996). Every pass works on a *region*.
  * A detail that becomes significant tells its neighbours in that region, and those sums are the only contexts. Regions
  * only ever shrink from parent to child, so a segment decodes alike whatever else has been decoded. */
 #pragma once
 
+#include "common/codec/candidates.h"
 #include "common/codec/priors.h"
 #include "common/codec/range_coder.h"
 
 enum {
     DEPTHS = HIERARCHY_MAX_LEVEL + 1,
     MAX_PLANES = 24,
-    PASSES_PER_PLANE = 4,
+    PASSES_PER_PLANE = 3,
     MAX_HALVINGS = 4,
     MAX_CHILD_SEGMENTS = 1 << MAX_HALVINGS,
     LOG_ODDS_STEPS = 16 * CHANCE_BITS
@@ -36,39 +38,25 @@ typedef struct {
 typedef struct {
     region area;
     uint8_t pass;
-    float bias[DECISION_COUNT][2 * DEPTHS]; /* learnt on the way, by depth; the second half is for later components */
+    int32_t bias[DECISION_COUNT][DEPTHS]; /* learnt on the way */
+    candidates lists;                     /* a root makes its own */
 } segment_start;
-
-/* A slot is a base vertex, or else an edge. Sizes are in the units of the details. */
-typedef struct {
-    float near, coarse;      /* expected from first components on this level and the next, and on the level above */
-    float side;              /* expected from the other components */
-    float lean;              /* the expected signed value of the first component */
-    uint8_t tested, refined; /* 1 + the last plane of each kind of pass, or 0 */
-    uint8_t significant;     /* a bit for each component */
-} slot_state;
-
-typedef struct {
-    float bend;   /* how far a split would move the surface, besides a quarter of the parent's bend */
-    bool is_open; /* its children take part */
-} face_state;
-
-typedef struct {
-    int32_t of[3];
-} quantised;
 
 /* The quantiser of one depth of one base face. */
 typedef struct {
     float step, per_step;
-    float slope; /* the step against the size of the faces */
+    uint8_t slope;
 } depth_scale;
 
 /* What only an encoder knows. */
 typedef struct {
     const hierarchy *source;
     const quantised *details; /* for each vertex of `source` */
-    const uint32_t *below;    /* for each face of `source`: the bits of all magnitudes that its descendants own */
+    const uint8_t *below;     /* for each face of `source`: the planes of the largest detail that its descendants own */
     index_array faces;        /* for each face of the coder's hierarchy: the one in `source`, or NO_INDEX */
+    /* Sees each change to a detail, before it is made. */
+    void (*account)(void *encoder, const single *at, uint32_t vertex, vec3 detail, unsigned plane);
+    void *encoder;
     /* Sees every modelled decision, for training. May be NULL. */
     void (*observe)(void *context, decision kind, const uint8_t *features, unsigned plane, bool bit);
     void *context;
@@ -80,18 +68,27 @@ typedef struct {
     channel_settings settings;
     const priors *beliefs;
     channel_truth *truth; /* NULL when decoding */
-    float *sizes;         /* for each base face: the root of its area */
-    depth_scale *scales;  /* for each base face: that of its vertices, then of each level's edges */
-    ARRAY(slot_state) slots;
-    ARRAY(face_state) faces;
-    ARRAY(quantised) known; /* for each vertex: the sign and the bits so far */
+    wavelet transform;    /* with the details as far as they are known */
+    index_array *edits;   /* takes each vertex whose detail changes. It turns NULL when a list no longer pays */
+    bool is_unwatched;    /* nobody looks at the mesh before it is finished, so the work for that is left out */
+
+    float *sizes;            /* for each base face: the root of its area */
+    depth_scale *scales;     /* for each base face: that of its vertices, then of each level's edges */
+    ARRAY(slot_state) slots; /* its count is that of the base's; the midpoints' follow */
+    uint32_t midpoint_slots; /* a midpoint's four slots start at this plus four times its vertex */
+    size_t known_families;
+    ARRAY(float) bends;  /* for each face: how far a split would move the surface, besides a quarter of its parent's */
+    ARRAY(bool) is_open; /* for each face: it or a descendant has an edge with a detail */
     uint16_t chances[2 * LOG_ODDS_STEPS + 1];
-    bool failed; /* the hierarchy could not grow */
+    bool failed; /* the hierarchy or a list could not grow */
 } channel_coder;
 
 /* `h` may be shared between channels. Free the coder either way. */
-bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_settings settings);
+bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_settings settings, const priors *beliefs);
 void channel_coder_free(channel_coder *c);
+
+/* Makes room for what the hierarchy has room for. */
+bool channel_coder_reserve(channel_coder *c);
 
 /* Catches up with the splits made since the last call. */
 bool channel_coder_extend(channel_coder *c);
@@ -109,31 +106,13 @@ void code_pass(channel_coder *c, range_coder *coder, segment_start *segment);
 /* Codes passes until the segment is full, and leaves `segment` at the next one. */
 void code_segment_passes(channel_coder *c, range_coder *coder, segment_start *segment);
 
-/* Ends the segment by sharing its region among its children, and returns how many it wrote: none after the last pass.
- * An encoder says how often to halve the region. */
-unsigned code_segment_children(channel_coder *c, range_coder *coder, const segment_start *segment, unsigned halvings,
+/* Ends the segment by sharing its region and its lists among its children, and returns how many it wrote: none after
+ * the last pass. An encoder says how often to halve the region. */
+unsigned code_segment_children(channel_coder *c, range_coder *coder, segment_start *segment, unsigned halvings,
                                segment_start children[MAX_CHILD_SEGMENTS]);
 
 /* The bytes from which a segment that starts at this pass is full. */
 size_t segment_capacity(const channel_coder *c, unsigned pass);
-
-/* A slot, as its owner sees it. */
-typedef struct {
-    uint32_t index, face;
-    uint8_t side;  /* the face's corner or edge */
-    uint8_t depth; /* 0 for a base vertex, else 1 + the edge's level */
-} slot;
-
-/* The slot's vertex in the encoder's source, or NO_INDEX. */
-static inline uint32_t true_vertex(const channel_truth *truth, slot where) {
-    uint32_t face = truth->faces.items[where.face];
-    if (!where.depth || face == NO_INDEX) return where.depth ? NO_INDEX : where.index;
-    return hierarchy_midpoint_vertex(truth->source, truth->source->faces.items[face].edges[where.side]);
-}
-
-/* Calls `visit` for the region's base vertices and the edges of its open faces: all that can be significant. */
-typedef void slot_visitor(void *context, slot where);
-void visit_slots(const channel_coder *c, region area, slot_visitor *visit, void *context);
 
 static inline uint32_t base_face_at(const hierarchy *h, uint32_t place) { return place >> 2 * h->max_level; }
 
@@ -141,22 +120,17 @@ static inline const depth_scale *scale_at(const channel_coder *c, uint32_t place
     return &c->scales[(size_t)base_face_at(c->h, place) * (c->settings.levels + 1) + depth];
 }
 
-static inline float step_at(const channel_coder *c, uint32_t place, unsigned depth) {
-    return scale_at(c, place, depth)->step;
-}
-
 /* The width of a detail's basis function. */
 static inline float support_at(const channel_coder *c, uint32_t place, unsigned depth) {
     return 2 * c->sizes[base_face_at(c->h, place)] / (float)(1 << depth);
 }
 
-/* The slot's midpoint or base point, or NO_INDEX. */
-static inline uint32_t slot_point(const hierarchy *h, uint32_t index) {
-    return index < h->base_vertices ? index : h->edges.items[index - h->base_vertices].midpoint;
+/* How much coarser than the first component each one of a vertex's detail is quantised. */
+vec3 detail_coarseness(const hierarchy *h, channel kind, uint32_t vertex);
+
+/* The vertex of the encoder's source that a slot stands for, or NO_INDEX. */
+static inline uint32_t true_vertex(const channel_truth *truth, const single *at) {
+    if (!at->is.depth) return at->source;
+    uint32_t face = truth->faces.items[edge_face(at->source)];
+    return face == NO_INDEX ? face : hierarchy_midpoint_vertex(truth->source, face_edge(face, edge_side(at->source)));
 }
-
-/* How much coarser than the first component each one is quantised. */
-vec3 slot_coarseness(const hierarchy *h, channel kind, uint32_t index);
-
-/* A slot's detail, from what has been decoded. */
-vec3 slot_detail(const channel_coder *c, uint32_t index, float step);

@@ -10,14 +10,14 @@ struct decoder {
     head_parameters head;
     hierarchy surface;
     channel_coder coders[CHANNEL_COUNT];
-    reconstruction values[CHANNEL_COUNT];
+    wavelet_changes changes[CHANNEL_COUNT];
     bool started[CHANNEL_COUNT];
     frontier segments;
     size_t max_segments;
     uint64_t held_hash;
     bool broken;
     index_array changed; /* since decoder_update last reported */
-    bool all_changed, reported;
+    bool is_live, all_changed, reported;
 };
 
 bool decoder_has_channel(const decoder *d, channel kind) { return kind == CHANNEL_SHAPE || d->head.has_colour; }
@@ -39,7 +39,7 @@ static bool start_channels(decoder *d) {
         if (!decoder_has_channel(d, kind)) continue;
         waiting_segment root = {
             .start = root_segment(&d->surface), .kind = kind, .seed = child_seed(d->held_hash, kind)};
-        if (!channel_coder_init(&d->coders[kind], &d->surface, kind, d->head.channels[kind]) ||
+        if (!channel_coder_init(&d->coders[kind], &d->surface, kind, d->head.channels[kind], &TRAINED_PRIORS[kind]) ||
             !frontier_insert(&d->segments, root, 0))
             return false;
     }
@@ -67,7 +67,7 @@ void decoder_free(decoder *d) {
     if (!d) return;
     for (channel kind = 0; kind < CHANNEL_COUNT; kind++) {
         channel_coder_free(&d->coders[kind]);
-        reconstruction_free(&d->values[kind]);
+        wavelet_changes_free(&d->changes[kind]);
     }
     frontier_free(&d->segments);
     hierarchy_free(&d->surface);
@@ -76,33 +76,42 @@ void decoder_free(decoder *d) {
 }
 
 void decoder_expect(decoder *d, size_t triangles) {
-    if (triangles <= d->surface.max_faces && hierarchy_reserve(&d->surface, triangles))
-        (void)ARRAY_RESERVE(&d->coders[CHANNEL_SHAPE].slots, d->surface.edges.capacity);
+    bool fits = triangles <= d->surface.max_faces && hierarchy_reserve(&d->surface, triangles);
+    for (channel kind = 0; fits && kind < CHANNEL_COUNT && decoder_has_channel(d, kind); kind++)
+        fits = channel_coder_reserve(&d->coders[kind]);
+    d->coders[CHANNEL_SHAPE].is_unwatched = d->coders[CHANNEL_COLOUR].is_unwatched = true;
+}
+
+/* Replaces the segment at the cursor by its children. `*count` ends as the number that found no room. */
+static bool replace_segment(decoder *d, waiting_segment *segment, uint64_t hash, segment_start *children,
+                            unsigned *count) {
+    channel kind = segment->kind;
+    uint32_t record = segment->record;
+    d->held_hash += hash;
+    frontier_take(&d->segments);
+    for (; *count; --*count) {
+        waiting_segment child = {.start = children[*count - 1], .kind = kind, .seed = child_seed(hash, *count - 1)};
+        if (!frontier_insert(&d->segments, child, record)) return false;
+    }
+    return true;
 }
 
 static bool decode_segment(decoder *d, increment next, failure *why) {
-    const waiting_segment *found = frontier_seek(&d->segments, next.skip);
-    if (!found) return FAIL(why, "an increment names a segment that does not exist");
-    waiting_segment segment = *found;
-    channel_coder *c = &d->coders[segment.kind];
+    waiting_segment *segment = frontier_seek(&d->segments, next.skip);
+    if (!segment) return FAIL(why, "an increment names a segment that does not exist");
+    channel_coder *c = &d->coders[segment->kind];
     range_coder coder = range_decoder(next.bytes, next.size);
     segment_start children[MAX_CHILD_SEGMENTS];
-    d->started[segment.kind] = true;
-    reconstruction_note(&d->values[segment.kind], segment.start.area);
-    code_segment_passes(c, &coder, &segment.start);
-    unsigned count = code_segment_children(c, &coder, &segment.start, 0, children);
-    if (c->failed || d->segments.pool.count > d->max_segments)
-        return FAIL(why, "the model needs more memory than the client's limit");
-    if (!range_is_exhausted(&coder)) return FAIL(why, "an increment is damaged");
-
-    uint64_t hash = hash_bytes(next.bytes, next.size, segment.seed);
-    d->held_hash += hash;
-    frontier_take(&d->segments);
-    while (count--) {
-        waiting_segment child = {.start = children[count], .kind = segment.kind, .seed = child_seed(hash, count)};
-        if (!frontier_insert(&d->segments, child, segment.record)) return FAIL(why, "out of memory");
-    }
-    return true;
+    d->started[segment->kind] = true;
+    code_segment_passes(c, &coder, &segment->start);
+    unsigned count = code_segment_children(c, &coder, &segment->start, 0, children);
+    bool valid = ((!c->failed && d->segments.pool.count <= d->max_segments) ||
+                  FAIL(why, "the model needs more memory than the client's limit")) &&
+                 (range_is_exhausted(&coder) || FAIL(why, "an increment is damaged")) &&
+                 (replace_segment(d, segment, hash_bytes(next.bytes, next.size, segment->seed), children, &count) ||
+                  FAIL(why, "out of memory"));
+    while (count) candidates_free(&children[--count].lists);
+    return valid;
 }
 
 bool decoder_apply(decoder *d, increment next, failure *why) {
@@ -127,28 +136,33 @@ double decoder_estimated_rms(const decoder *d) {
     const waiting_segment *pool = d->segments.pool.items;
     for (uint32_t i = pool[0].next; i && pool[i].kind == CHANNEL_SHAPE; i = pool[i].next) {
         region area = pool[i].start.area;
-        double share = (double)area.count / h->base_faces / (1 << 2 * h->faces.items[area.first].level);
+        double share = (double)area.count / h->base_faces / (1 << 2 * hierarchy_level(h, area.first));
         error += share * (head_error_left(&d->head, pool[i].start.pass) - finished);
     }
     return 1e4 * sqrt(error);
 }
 
+/* Only live buffers need the history that makes updates incremental, so a decoder keeps none until it has them. */
 static bool synthesise(decoder *d, failure *why) {
     if (d->reported) d->changed.count = 0;
     d->reported = false;
     for (channel kind = 0; kind < CHANNEL_COUNT; kind++) {
-        reconstruction *r = &d->values[kind];
+        channel_coder *c = &d->coders[kind];
+        const index_array *moved = &d->changes[kind].moved;
+        bool all_moved = true;
         if (kind == CHANNEL_COLOUR && !d->started[kind]) continue;
-        if (!channel_coder_extend(&d->coders[kind]) || !reconstruction_update(r, &d->coders[kind]))
+        if (!(d->is_live ? reconstruction_update(c, &d->changes[kind], &all_moved)
+                         : wavelet_synthesise(&c->transform, &d->surface)))
             return FAIL(why, "out of memory");
-        d->all_changed |= r->all_moved || d->changed.count > d->surface.vertices.count;
-        for (size_t i = 0; !d->all_changed && i < r->changes.moved.count; i++)
-            d->all_changed = !ARRAY_PUSH(&d->changed, r->changes.moved.items[i]);
+        d->all_changed |= all_moved || d->changed.count > d->surface.vertices.count;
+        for (size_t i = 0; !d->all_changed && i < moved->count; i++)
+            d->all_changed = !ARRAY_PUSH(&d->changed, moved->items[i]);
     }
     return true;
 }
 
 bool decoder_update(decoder *d, const index_array **changed, failure *why) {
+    d->is_live = true;
     if (!synthesise(d, why)) return false;
     if (d->all_changed) {
         if (!ARRAY_RESERVE(&d->changed, d->surface.vertices.count)) return FAIL(why, "out of memory");
@@ -162,19 +176,20 @@ bool decoder_update(decoder *d, const index_array **changed, failure *why) {
 }
 
 vec3 decoder_position(const decoder *d, uint32_t vertex) {
-    return wavelet_value(&d->values[CHANNEL_SHAPE].transform, &d->surface, vertex);
+    return wavelet_value(&d->coders[CHANNEL_SHAPE].transform, &d->surface, vertex);
 }
 
 rgb decoder_colour(const decoder *d, uint32_t vertex) {
     if (!decoder_shows_colour(d)) return d->head.mean_colour;
-    return reconstruction_colour(&d->values[CHANNEL_COLOUR], d->head.mean_colour, &d->surface, vertex);
+    return reconstruction_colour(&d->coders[CHANNEL_COLOUR].transform, d->head.mean_colour, vertex);
 }
 
 bool decoder_extract(decoder *d, unsigned level, mesh *out, failure *why) {
     *out = (mesh){0};
     if (!synthesise(d, why)) return false;
-    const reconstruction *colour = decoder_shows_colour(d) ? &d->values[CHANNEL_COLOUR] : NULL;
-    if (!reconstruction_mesh(&d->values[CHANNEL_SHAPE], colour, d->head.mean_colour, &d->surface, level, out)) {
+    const wavelet *colour = decoder_shows_colour(d) ? &d->coders[CHANNEL_COLOUR].transform : NULL;
+    if (!reconstruction_mesh(&d->coders[CHANNEL_SHAPE].transform, colour, d->head.mean_colour, &d->surface, level,
+                             out)) {
         mesh_free(out);
         return FAIL(why, "out of memory");
     }
@@ -185,7 +200,7 @@ bool decoder_extract(decoder *d, unsigned level, mesh *out, failure *why) {
 bool decoder_sample(decoder *d, unsigned level, uniform_mesh *out, failure *why) {
     *out = (uniform_mesh){.base_faces = d->surface.base_faces, .levels = level};
     return (hierarchy_split_to(&d->surface, level) && synthesise(d, why) &&
-            reconstruction_mesh(&d->values[CHANNEL_SHAPE], NULL, d->head.mean_colour, &d->surface, level,
+            reconstruction_mesh(&d->coders[CHANNEL_SHAPE].transform, NULL, d->head.mean_colour, &d->surface, level,
                                 &out->finest)) ||
            FAIL(why, "out of memory");
 }

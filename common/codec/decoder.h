@@ -29,7 +29,8 @@ typedef struct decoder decoder;
 decoder *decoder_open(const uint8_t *head, size_t size, size_t memory_limit, failure *why);
 void decoder_free(decoder *d);
 
-/* For a caller who knows how many triangles will come. Without the memory, it does nothing. */
+/* For a caller who will apply all segments before looking at the mesh, and knows how many triangles they make. It only
+ * saves time. */
 void decoder_expect(decoder *d, size_t triangles);
 
 /* After a failure the decoder takes no more increments, but still gives a crack-free mesh. */

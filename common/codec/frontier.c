@@ -3,6 +3,7 @@
 bool frontier_init(frontier *f) { return ARRAY_EXTEND(&f->pool, 1) && ARRAY_EXTEND(&f->records, 1); }
 
 void frontier_free(frontier *f) {
+    for (size_t i = 0; i < f->pool.count; i++) candidates_free(&f->pool.items[i].start.lists);
     free(f->pool.items);
     free(f->records.items);
 }

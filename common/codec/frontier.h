@@ -34,7 +34,8 @@ waiting_segment *frontier_seek(frontier *f, uint32_t skip);
 /* Marks the segment at the cursor as held, and takes it out of the ring. */
 void frontier_take(frontier *f);
 
-/* Puts a segment at the cursor, just after the record `parent` (0 for a root). So add children last one first. */
+/* Puts a segment at the cursor, just after the record `parent` (0 for a root). So add children last one first. If that
+ * succeeds, the frontier frees its lists. */
 bool frontier_insert(frontier *f, waiting_segment segment, uint32_t parent);
 
 void frontier_describe(const frontier *f, byte_buffer *out);

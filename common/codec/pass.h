@@ -1,44 +1,133 @@
-/* One pass in progress: what passes.c, which codes it, shares with neighbours.c, which spreads its news. */
+/* One pass in progress, and what the parts of the segment coder share. */
 #pragma once
 
 #include "common/codec/channel_coder.h"
 
+#include <string.h>
+
+/* Each plane tests the likely details, refines the known ones, and tests the rest. */
+enum { STAGE_LIKELY, STAGE_REFINE, STAGE_REST };
+
+typedef struct {
+    uint32_t first, count;
+} place_range;
+
+static inline place_range places_of(const hierarchy *h, region area) {
+    return (place_range){hierarchy_place(h, area.first),
+                         area.count * hierarchy_span(h, hierarchy_level(h, area.first))};
+}
+
+static inline bool covers(place_range places, uint32_t place) { return place - places.first < places.count; }
+
 typedef struct {
     channel_coder *c;
-    range_coder *coder;
+    range_coder coder;
     segment_start *segment;
-    uint32_t first_place, places; /* the region */
-    uint8_t top_level;
-    uint8_t plane, stage;
+    place_range places;
+    unsigned plane, stage;
     float scale, per_scale; /* 2^plane */
-    float least_activity;   /* in steps */
 } coding_pass;
 
-static inline bool pass_covers(const coding_pass *p, uint32_t place, unsigned level) {
-    return place - p->first_place < p->places && level >= p->top_level;
+/* A float's exponent and first fraction bit. */
+static inline unsigned half_octaves(float size) {
+    uint32_t bits;
+    memcpy(&bits, &size, sizeof bits);
+    return bits >> 22 & 511;
 }
 
-/* Codes all remaining planes of the slots that a region's only face owns, before the region passes to its children. */
-void finish_own_slots(channel_coder *c, range_coder *coder, segment_start *segment);
+/* Slopes are kept in a byte, as half octaves from this many. */
+enum { LEAST_SLOPE = 128 };
 
-/* Splits the face and lets its children take part. False when the hierarchy cannot grow. */
-bool open_face(coding_pass *p, uint32_t face);
-
-/* Gives a slot its point, and opens its faces in the region. */
-bool open_slot(coding_pass *p, slot where);
-
-/* Tells the slots and faces round `where` that it has gained this first component and this much in the others. */
-void spread_news(coding_pass *p, slot where, float first, float others);
-
-/* Splits a face without opening it. */
-bool split_face(channel_coder *c, uint32_t face);
-
-static inline unsigned owned_edges(const hierarchy *h, uint32_t index, slot out[3]) {
-    const hierarchy_face *face = &h->faces.items[index];
-    unsigned count = 0;
-    for (unsigned left = face->owned; left; left &= left - 1) {
-        uint8_t k = (uint8_t)__builtin_ctz(left);
-        out[count++] = (slot){h->base_vertices + face->edges[k], index, k, face->level + 1};
-    }
-    return count;
+static inline uint8_t slope_code(float slope) {
+    unsigned size = half_octaves(slope);
+    return (uint8_t)(size < LEAST_SLOPE ? 0 : size - LEAST_SLOPE < UINT8_MAX ? size - LEAST_SLOPE : UINT8_MAX);
 }
+
+static inline uint32_t vertex_slot(uint32_t base_vertex) { return NO_SLOT + 1 + base_vertex; }
+
+/* A midpoint holds the slots of its edge's halves, then of the inner edge that starts at it on each side. */
+static inline uint32_t seat_slot(const channel_coder *c, const hierarchy_family *family, unsigned seat) {
+    static const uint8_t SIDES[16] = {0, 0, 2, 0, 0, 1, 1, 0, 2, 1, 2, 0, 1, 2, 0};
+    static const uint8_t SLOTS[16] = {1, 3, 0, 0, 0, 1, 3, 0, 3, 0, 1, 0, 3, 3, 3};
+    unsigned side = SIDES[seat];
+    return c->midpoint_slots + 4 * family->vertices[3 + side] + (SLOTS[seat] ^ (family->sides >> side & 1));
+}
+
+/* The same for an edge and its twin. */
+static inline uint32_t edge_slot(const channel_coder *c, uint32_t edge) {
+    const hierarchy *h = c->h;
+    if (!edge_is_base(h, edge)) return seat_slot(c, edge_family(h, edge), edge_seat(h, edge));
+    uint32_t twin = edge_twin(h, edge), owner = twin < edge ? twin : edge;
+    return vertex_slot(h->base_vertices) + 3 * edge_face(owner) + edge_side(owner);
+}
+
+/* Zero when decoding. */
+static inline quantised true_detail(const channel_coder *c, const single *at) {
+    uint32_t vertex = c->truth ? true_vertex(c->truth, at) : NO_INDEX;
+    return vertex == NO_INDEX ? (quantised){{0, 0, 0}} : c->truth->details[vertex];
+}
+
+/* Past this share of the vertices, a whole synthesis is quicker than following the edits. */
+enum { EDIT_SHARE = 16 };
+
+static inline void set_detail(channel_coder *c, const single *at, uint32_t vertex, vec3 detail, unsigned plane) {
+    if (c->truth) c->truth->account(c->truth->encoder, at, vertex, detail, plane);
+    c->transform.details.items[vertex] = detail;
+    if (c->edits && (c->edits->count > c->h->vertices.count / EDIT_SHARE || !ARRAY_PUSH(c->edits, vertex)))
+        c->edits = NULL;
+}
+
+static inline uint32_t single_vertex(const hierarchy *h, const single *at) {
+    return at->is.depth ? hierarchy_midpoint_vertex(h, at->source) : at->source;
+}
+
+/* candidates.c. Those that add to a list set `failed` when it cannot grow. */
+
+void list_base(channel_coder *c, candidates *lists);
+
+/* Each adds to the end of its list, and returns how many. */
+unsigned list_own_edges(channel_coder *c, candidates *lists, uint32_t face);
+unsigned list_brood(channel_coder *c, candidates *lists, uint32_t face);
+unsigned list_children(channel_coder *c, candidates *lists, uint32_t face);
+
+/* Moves out what lies in `places` and is no deeper than `depth`. Neither part then takes contexts from the other. */
+candidates take_candidates(channel_coder *c, candidates *from, place_range places, unsigned depth);
+
+/* coefficients.c */
+
+/* Codes which components of a slot have just reached the threshold, and makes it a coefficient. */
+void code_newcomer(coding_pass *p, const single *at);
+
+/* Codes this plane of each coefficient that is older than it. */
+void code_refinements(coding_pass *p);
+
+/* guesses.c */
+
+/* Gives the details that are still zero the values that their neighbours suggest, or with `is_last` takes those back.
+ */
+void guess_details(channel_coder *c, const candidates *lists, unsigned plane, bool is_last);
+
+/* passes.c */
+
+/* Codes all remaining planes of the segment's lists, which hold no groups. */
+void finish_lists(channel_coder *c, range_coder *coder, segment_start *segment);
+
+/* neighbours.c */
+
+/* Tells the slots round `at` that it has gained this first component and this much in the others. The faces of its edge
+ * must be split. */
+void spread_news(const coding_pass *p, const single *at, float first, float others);
+
+/* smoothing.c */
+
+static inline bool split_face(channel_coder *c, uint32_t face) {
+    if (hierarchy_children(c->h, face) == NO_INDEX)
+        c->failed |= !hierarchy_split(c->h, face) || !channel_coder_extend(c);
+    return !c->failed;
+}
+
+/* Notes that the first component of this edge's detail has reached `size`, or that another has if `size` is 0. */
+void bend_round(channel_coder *c, place_range places, uint32_t edge, float size);
+
+/* Splits the faces of the region that would look flat at this plane. */
+void smooth_region(channel_coder *c, region area, unsigned plane);

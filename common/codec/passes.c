@@ -1,291 +1,174 @@
-/* The syntax of a pass: significance, sign and refinement decisions. */
-#include "common/codec/pass.h"
+/* The syntax of a pass: which details reach the threshold. */
+#include "common/codec/decisions.h"
 
-#include <string.h>
-
-/* Each plane tests the likely details, then the less likely, refines the known ones, and tests the rest. */
-enum { STAGE_LIKELY, STAGE_POSSIBLE, STAGE_REFINE, STAGE_REST };
-
-/* The log-odds, in bits, from which a detail counts as likely or as possible. */
-static const float LIKELY = -2.0f;
-static const float POSSIBLE = -4.0f;
-
-/* Below these activities, in thresholds, the first two stages pass a slot by without working out its odds. */
-static const float LIKELY_ACTIVITY = 0.5f;
-static const float POSSIBLE_ACTIVITY = 0.2f;
-
-/* Biases follow the decisions at this rate. More suits unusual models; less suits those like the training set. */
-static const float LEARNING_RATE = 10;
-
-/* Sizes against the threshold, in half octaves: 0 is under 1/32, and 15 is 4 or more. */
-static inline uint8_t size_class(float ratio) {
-    uint32_t bits;
-    memcpy(&bits, &ratio, sizeof bits);
-    int half_octaves = (int)((bits & INT32_MAX) >> 22) - 2 * (127 - 5) + 1;
-    return (uint8_t)(half_octaves < 0 ? 0 : half_octaves > 15 ? 15 : half_octaves);
-}
-
+/* What the first stage asks of an entry before testing it: its log-odds in bits, and first, which is cheaper, its
+ * activity in thresholds. Base vertices and edges need no activity. */
 typedef struct {
-    decision kind;
-    uint8_t features[MAX_FEATURES]; /* unused ones stay 0 */
-} question;
+    float odds, activity;
+} hurdle;
 
-static inline int prior_odds(const coding_pass *p, const question *q) {
-    int sum = 0;
-    for (unsigned i = 0; i < FEATURE_COUNTS[q->kind]; i++) sum += p->c->beliefs->weights[q->kind][i][q->features[i]];
-    return sum;
+static const hurdle SINGLE_HURDLE = {-3.4f, 0.3f}, GROUP_HURDLE = {-1.5f, 0.7f}, NO_HURDLE = {-1e6f, -INFINITY};
+
+/* A group with this much activity, in thresholds, opens without a test, because its parts have better contexts than the
+ * whole. Less costs time. */
+static const float OPENING_ACTIVITY = 1;
+
+/* The parts of a significant group are *announced* until one proves significant. The feature counts those left. */
+enum { UNANNOUNCED, ANNOUNCED_ON_LAST_LEVEL = 4 };
+
+static inline bool single_reaches(const coding_pass *p, const single *at) {
+    quantised truth = true_detail(p->c, at);
+    return (abs(truth.of[0]) | abs(truth.of[1]) | abs(truth.of[2])) >> p->plane;
 }
 
-static inline bool decide_with(coding_pass *p, const question *q, int odds, unsigned depth, bool bit) {
-    const channel_truth *truth = p->c->truth;
-    float *bias = &p->segment->bias[q->kind][depth];
-    int index = (odds + (int)*bias + 16 * LOG_ODDS_STEPS + 8) / 16;
-    int chance = p->c->chances[index < 0 ? 0 : index > 2 * LOG_ODDS_STEPS ? 2 * LOG_ODDS_STEPS : index];
-    if (truth && truth->observe) truth->observe(truth->context, q->kind, q->features, p->plane, bit);
-    bit = range_code(p->coder, (uint32_t)chance, bit);
-    if (q->kind != DECIDE_SIGN && q->kind != DECIDE_REFINEMENT && abs(index - LOG_ODDS_STEPS) < 2 * LOG_ODDS_STEPS)
-        *bias += (float)((bit ? CHANCE_ONE : 0) - chance) * (LEARNING_RATE / CHANCE_ONE);
-    return bit;
-}
-
-static inline bool decide(coding_pass *p, question q, unsigned depth, bool bit) {
-    return decide_with(p, &q, prior_odds(p, &q), depth, bit);
-}
-
-/* What is already certain: that one of this face's edges or descendants is significant, or one of its siblings'. */
-enum { UNANNOUNCED, ANNOUNCED_SIBLINGS, ANNOUNCED_FACE = ANNOUNCED_SIBLINGS + 4 };
-
-/* What a face tells its slots. */
-typedef struct {
-    float threshold, per_threshold;
-    unsigned slope; /* the threshold against the face's size */
-    unsigned bend;
-    unsigned announced; /* plus the number of other candidates that are still to come */
-} surroundings;
-
-static inline surroundings surroundings_at(const coding_pass *p, uint32_t place, unsigned depth, float bend) {
-    const depth_scale *scale = scale_at(p->c, place, depth);
-    float per_threshold = scale->per_step * p->per_scale;
-    return (surroundings){scale->step * p->scale, per_threshold, size_class(scale->slope * p->scale),
-                          size_class(bend * per_threshold), UNANNOUNCED};
-}
-
-static inline quantised true_detail(const coding_pass *p, slot where) {
-    const channel_truth *truth = p->c->truth;
-    uint32_t vertex = truth ? true_vertex(truth, where) : NO_INDEX;
-    return vertex == NO_INDEX ? (quantised){{0, 0, 0}} : truth->details[vertex];
-}
-
-static inline quantised *known_detail(const coding_pass *p, slot where) {
-    return &p->c->known.items[p->c->h->points.items[slot_point(p->c->h, where.index)].vertex];
-}
-
-/* Base vertices, edges of the base, curves, and edges at irregular vertices each behave in their own way. */
-static inline uint8_t slot_class(const hierarchy *h, slot where) {
-    if (!where.depth) return h->points.items[where.index].kind != POINT_SMOOTH;
-    const hierarchy_edge *edge = &h->edges.items[where.index - h->base_vertices];
-    return edge_is_sharp(edge) ? 2 : where.depth == 1 ? 3 : where.depth == 2 ? 4 + edge->is_inner : 6 + edge->is_inner;
-}
-
-static bool code_sign(coding_pass *p, slot where, const slot_state *state, const surroundings *at, bool negative) {
-    bool expected = state->lean < 0;
-    float strength = fabsf(state->lean), activity = state->near + state->coarse + at->threshold / 64;
-    question q = {
-        DECIDE_SIGN,
-        {size_class(strength * at->per_threshold), size_class(2 * strength / activity), slot_class(p->c->h, where)}};
-    return decide(p, q, where.depth, negative != expected) != expected;
-}
-
-/* Says which components have reached the threshold, given that at least one has, and gives their signs. */
-static void code_newcomers(coding_pass *p, slot where, const surroundings *at, const question *asked, quantised truth) {
-    channel_coder *c = p->c;
-    if (!open_slot(p, where)) return;
-    slot_state *state = &c->slots.items[where.index];
-    unsigned before = state->significant, found = 0;
-    float first = 0, others = 0;
-    for (unsigned k = 0; k < 3; k++) {
-        if (before >> k & 1) continue;
-        bool is_last_chance = !found && (before | ((2u << k) - 1)) == 7;
-        uint8_t place = (uint8_t)(k == 0 ? before != 0 : 2 + 4 * (k - 1) + 2 * (found != 0) + (before != 0));
-        question q = {DECIDE_COMPONENT, {place}};
-        /* The first component and the others answer to the same evidence in opposite ways. */
-        memcpy(&q.features[k ? 5 : 1], asked->features, 4);
-        q.features[9] = (uint8_t)(asked->features[6] % 8 + 8 * (k != 0));
-        if (!is_last_chance && !decide(p, q, k ? where.depth + DEPTHS : where.depth, abs(truth.of[k]) >> p->plane))
-            continue;
-        bool negative =
-            k ? range_code(p->coder, CHANCE_EVEN, truth.of[k] < 0) : code_sign(p, where, state, at, truth.of[k] < 0);
-        known_detail(p, where)->of[k] = negative ? -(1 << p->plane) : 1 << p->plane;
-        found |= 1u << k;
-        if (k)
-            others += at->threshold;
-        else
-            first = negative ? -at->threshold : at->threshold;
-    }
-    state->significant |= found;
-    spread_news(p, where, first, others);
-}
-
-static inline float activity_of(const slot_state *state) { return state->near + state->coarse + state->side; }
-
-static inline bool is_untested(const coding_pass *p, const slot_state *state) {
-    return state->tested != p->plane + 1 && state->significant != 7;
-}
-
-static inline bool reaches_threshold(const coding_pass *p, const slot_state *state, quantised truth) {
-    bool reached = false;
-    for (unsigned k = 0; k < 3; k++) reached |= !(state->significant >> k & 1) && abs(truth.of[k]) >> p->plane;
+static bool group_reaches(const coding_pass *p, const group *entry) {
+    uint32_t source = p->c->truth->faces.items[entry->face];
+    if (source == NO_INDEX) return false;
+    bool reached = p->c->truth->below[source] > p->plane;
+    for (unsigned k = 0, owned = owning_sides(p->c->h, entry->face); k < 3 && entry->is.kind < GROUP_BROOD; k++)
+        reached |= owned >> k & 1 && single_reaches(p, &(single){entry->is, NO_SLOT, face_edge(entry->face, k)});
     return reached;
 }
 
-/* True when the slot has gained a component. */
-static bool test_slot(coding_pass *p, slot where, const surroundings *at) {
-    slot_state *state = &p->c->slots.items[where.index];
-    question q = {state->significant ? DECIDE_MORE : DECIDE_FIRST,
-                  {size_class(state->near * at->per_threshold), size_class(state->side * at->per_threshold),
-                   size_class(state->lean * at->per_threshold), at->slope,
-                   size_class(state->coarse * at->per_threshold), size_class(activity_of(state) * at->per_threshold),
-                   (uint8_t)(slot_class(p->c->h, where) + 8 * (state->significant & 1)), at->bend, at->announced}};
-    int odds = prior_odds(p, &q);
-    if (p->stage != STAGE_REST && (float)odds + p->segment->bias[q.kind][where.depth] <
-                                      (p->stage == STAGE_LIKELY ? LIKELY : POSSIBLE) * LOG_ODDS_UNIT)
-        return false;
-    state->tested = p->plane + 1;
-    quantised truth = {{0, 0, 0}};
-    if (p->c->truth) truth = true_detail(p, where);
-    if (!decide_with(p, &q, odds, where.depth, p->c->truth && reaches_threshold(p, state, truth))) return false;
-    code_newcomers(p, where, at, &q, truth);
+static inline float single_activity(const coding_pass *p, const single *entry) {
+    return p->c->slots.items[entry->slot].activity * entry->is.per_step * p->per_scale;
+}
+
+static inline float group_activity(const coding_pass *p, const group *entry) {
+    const slot_state *slots = p->c->slots.items;
+    return (slots[entry->slots[0]].activity + slots[entry->slots[1]].activity + slots[entry->slots[2]].activity) *
+           entry->is.per_step * p->per_scale;
+}
+
+/* Tests an entry unless its odds are under `least`. True when it is significant; the last entry then has its place. */
+static inline bool test_single(coding_pass *p, size_t index, int least, uint8_t announced) {
+    candidates *lists = &p->segment->lists;
+    single *entry = &lists->singles.items[index];
+    float lean = p->c->slots.items[entry->slot].lean * entry->is.per_step * p->per_scale;
+    question q = {DECIDE_SINGLE,
+                  entry->is.depth,
+                  {size_class(single_activity(p, entry)), size_class(lean), slope_class(p, &entry->is), entry->is.kind,
+                   announced}};
+    int odds = log_odds(p, q);
+    if (odds < least) return false;
+    entry->is.tested = (uint8_t)(p->plane + 1);
+    if (!decide_with(p, q, odds, p->c->truth && single_reaches(p, entry))) return false;
+    code_newcomer(p, entry);
+    *entry = lists->singles.items[--lists->singles.count];
     return true;
 }
 
-static inline void refine_slot(coding_pass *p, slot where, const surroundings *at) {
-    slot_state *state = &p->c->slots.items[where.index];
-    if (!state->significant) return;
-    state->refined = p->plane + 1;
-    quantised truth = true_detail(p, where), *known = known_detail(p, where);
-    for (unsigned k = 0; k < 3; k++) {
-        int32_t size = abs(known->of[k]) >> p->plane;
-        if (size < 2) continue;
-        uint8_t rank = size == 2 ? 0 : size < 8 ? 1 : 2, lean = size_class(state->lean * at->per_threshold) / 2;
-        question q = {DECIDE_REFINEMENT, {(uint8_t)(rank + 3 * (k != 0))}};
-        if (!rank && !k) {
-            q.features[1] = size_class((state->near + state->coarse) * at->per_threshold / 2);
-            q.features[2] = (uint8_t)(lean + 8 * ((state->lean < 0) == (known->of[0] < 0)));
+static void search_group(coding_pass *p, size_t index);
+
+static inline bool test_group(coding_pass *p, size_t index, int least, uint8_t announced) {
+    group *entry = &p->segment->lists.groups.items[index];
+    unsigned depth = entry->is.depth;
+    question q = {DECIDE_LEAF + entry->is.kind / GROUP_BROOD,
+                  entry->is.depth,
+                  {size_class(group_activity(p, entry)), slope_class(p, &entry->is),
+                   (uint8_t)(entry->is.kind % GROUP_BROOD + 4 * (depth < 4 ? depth - 1 : 3)), announced}};
+    int odds = log_odds(p, q);
+    if (odds < least) return false;
+    entry->is.tested = (uint8_t)(p->plane + 1);
+    if (!decide_with(p, q, odds, p->c->truth && group_reaches(p, entry))) return false;
+    search_group(p, index);
+    return true;
+}
+
+static inline group take_group(coding_pass *p, size_t index) {
+    candidates *lists = &p->segment->lists;
+    group taken = lists->groups.items[index];
+    lists->groups.items[index] = lists->groups.items[--lists->groups.count];
+    return taken;
+}
+
+/* Replaces a significant group by its parts, and tests those until one is significant. */
+static void search_group(coding_pass *p, size_t index) {
+    channel_coder *c = p->c;
+    candidates *lists = &p->segment->lists;
+    group whole = take_group(p, index);
+    bool is_last_level = whole.is.depth == c->settings.levels;
+    if (!split_face(c, whole.face)) return;
+    if (whole.is.kind < GROUP_BROOD) {
+        for (unsigned left = list_own_edges(c, lists, whole.face); left; left--) {
+            uint8_t announced = (uint8_t)(left + ANNOUNCED_ON_LAST_LEVEL * is_last_level);
+            if (!test_single(p, lists->singles.count - left, INT32_MIN, announced)) continue;
+            list_brood(c, lists, whole.face);
+            return;
         }
-        if (decide(p, q, where.depth, abs(truth.of[k]) >> p->plane & 1))
-            known->of[k] += known->of[k] < 0 ? -(1 << p->plane) : 1 << p->plane;
+        if (is_last_level) return;
     }
+    unsigned left = list_children(c, lists, whole.face);
+    while (left && !test_group(p, lists->groups.count - left, INT32_MIN, (uint8_t)left)) left--;
 }
 
-static inline bool code_slot(coding_pass *p, slot where, uint32_t place, float bend) {
-    const slot_state *state = &p->c->slots.items[where.index];
-    if (p->stage == STAGE_REFINE ? !state->significant : !is_untested(p, state)) return false;
-    if (p->stage < STAGE_REFINE && where.depth > 1 &&
-        activity_of(state) < p->least_activity * scale_at(p->c, place, where.depth)->step)
-        return false;
-    surroundings at = surroundings_at(p, place, where.depth, bend);
-    if (p->stage != STAGE_REFINE) return test_slot(p, where, &at);
-    refine_slot(p, where, &at);
-    return false;
-}
-
-static void code_vertices(coding_pass *p, uint32_t face, float bend) {
-    for (uint8_t k = 0; k < 3; k++) {
-        const hierarchy_face *owner = &p->c->h->faces.items[face];
-        if (hierarchy_vertex_owner(p->c->h, owner->corners[k]) == face)
-            code_slot(p, (slot){owner->corners[k], face, k, 0}, owner->place, bend);
-    }
-}
-
-static inline bool code_edges(coding_pass *p, uint32_t face, float bend) {
-    slot slots[3];
-    uint32_t place = p->c->h->faces.items[face].place;
-    bool found = false;
-    for (unsigned i = 0, count = owned_edges(p->c->h, face, slots); i < count; i++)
-        found |= code_slot(p, slots[i], place, bend);
-    return found;
-}
-
-/* Most leaves hold nothing, so the last stage asks once for all their untested edges and their descendants.
- * True when it has found an edge; `*below` says that a descendant must follow. */
-static bool code_leaf(coding_pass *p, uint32_t face, float bend, unsigned announced, bool *below) {
+/* Replaces a group by its parts without splitting a face, since they may all stay zero. False if it has none. */
+static bool open_group(coding_pass *p, size_t index) {
     channel_coder *c = p->c;
-    slot slots[3];
-    unsigned count = 0, depth = c->h->faces.items[face].level + 1u;
-    bool is_deepest = depth == c->settings.levels, holds = false;
-    float near = 0, coarse = 0, side = 0;
-    for (unsigned i = 0, owned = owned_edges(c->h, face, slots); i < owned; i++) {
-        const slot_state *state = &c->slots.items[slots[i].index];
-        if (!is_untested(p, state)) continue;
-        near += state->near, coarse += state->coarse, side += state->side;
-        holds |= c->truth && reaches_threshold(p, state, true_detail(p, slots[i]));
-        slots[count++] = slots[i];
+    candidates *lists = &p->segment->lists;
+    group *entry = &lists->groups.items[index];
+    if (entry->is.kind == GROUP_CENTRE || entry->is.kind == GROUP_UNBORN) {
+        if (!c->is_open.items[entry->face]) return false;
+        list_brood(c, lists, take_group(p, index).face);
+    } else if (entry->is.kind == GROUP_BROOD) {
+        list_children(c, lists, take_group(p, index).face);
+    } else {
+        list_own_edges(c, lists, entry->face);
+        entry->is.kind = GROUP_UNBORN;
+        if (entry->is.depth == c->settings.levels) take_group(p, index);
     }
-    if (is_deepest && !count) return false;
-    uint32_t source = c->truth ? c->truth->faces.items[face] : NO_INDEX;
-    holds |= source != NO_INDEX && c->truth->below[source] >> p->plane;
-    surroundings at = surroundings_at(p, c->h->faces.items[face].place, depth, bend);
-    question q = {DECIDE_LEAF,
-                  {size_class(near * at.per_threshold), size_class(coarse * at.per_threshold),
-                   size_class(side * at.per_threshold), size_class((near + coarse + side) * at.per_threshold), at.slope,
-                   at.bend, (uint8_t)(count + 4 * (depth < 4 ? depth - 1 : 3)), (uint8_t)announced}};
-    if (!decide(p, q, depth, holds)) return false;
-    bool found = false;
-    for (unsigned i = 0; i < count; i++) {
-        at.announced = (uint8_t)(found ? UNANNOUNCED : ANNOUNCED_FACE + count - 1 - i);
-        found |= test_slot(p, slots[i], &at);
-    }
-    *below = !found && !is_deepest && open_face(p, face);
     return true;
 }
 
-/* True when the last stage has found something in the face. */
-static bool code_face(coding_pass *p, uint32_t face, float bend, unsigned announced) {
-    channel_coder *c = p->c;
-    bool found = false, below = false;
-    bend += c->faces.items[face].bend;
-    if (c->faces.items[face].is_open || p->stage < STAGE_REFINE)
-        found = code_edges(p, face, bend);
-    else if (p->stage == STAGE_REST)
-        found = code_leaf(p, face, bend, announced, &below);
-    if (!c->faces.items[face].is_open || c->h->faces.items[face].level + 1 == c->settings.levels) return found;
-    for (uint32_t k = 0, children = c->h->faces.items[face].children; k < 4 && !c->failed; k++)
-        if (code_face(p, children + k, bend / 4, below ? ANNOUNCED_SIBLINGS + 3 - k : UNANNOUNCED))
-            found = true, below = false;
-    return found;
+static inline bool is_due(const coding_pass *p, const traits *is, float activity, hurdle least) {
+    return (is->tested != p->plane + 1) & ((activity >= least.activity) | (is->depth <= 1));
 }
 
-static coding_pass begin_pass(channel_coder *c, range_coder *coder, segment_start *segment, unsigned pass) {
-    const hierarchy_face *first = &c->h->faces.items[segment->area.first];
-    uint8_t plane = (uint8_t)pass_plane(c, pass), stage = pass % PASSES_PER_PLANE;
+static size_t test_singles(coding_pass *p, hurdle least, size_t first) {
+    const candidates *lists = &p->segment->lists;
+    for (size_t i = first; i < lists->singles.count;) {
+        const single *entry = &lists->singles.items[i];
+        if (!is_due(p, &entry->is, single_activity(p, entry), least) ||
+            !test_single(p, i, (int)(least.odds * LOG_ODDS_UNIT), UNANNOUNCED))
+            i++;
+    }
+    return lists->singles.count;
+}
+
+static void test_groups(coding_pass *p, hurdle least) {
+    const candidates *lists = &p->segment->lists;
+    for (size_t i = 0; i < lists->groups.count;) {
+        const group *entry = &lists->groups.items[i];
+        float activity = group_activity(p, entry);
+        if (!is_due(p, &entry->is, activity, least))
+            i++;
+        else if (!(activity > OPENING_ACTIVITY && open_group(p, i)))
+            i += !test_group(p, i, (int)(least.odds * LOG_ODDS_UNIT), UNANNOUNCED);
+    }
+}
+
+static void code_stage(channel_coder *c, range_coder *coder, segment_start *segment, unsigned pass) {
+    unsigned plane = pass_plane(c, pass);
     float scale = (float)(1 << plane);
-    return (coding_pass){.c = c,
-                         .coder = coder,
-                         .segment = segment,
-                         .first_place = first->place,
-                         .places = segment->area.count * hierarchy_span(c->h, first->level),
-                         .top_level = first->level,
-                         .plane = plane,
-                         .stage = stage,
-                         .scale = scale,
-                         .per_scale = 1 / scale,
-                         .least_activity = scale * (stage == STAGE_LIKELY ? LIKELY_ACTIVITY : POSSIBLE_ACTIVITY)};
+    coding_pass p = {c,     *coder,   segment, places_of(c->h, segment->area), plane, pass % PASSES_PER_PLANE,
+                     scale, 1 / scale};
+    if (p.stage == STAGE_REFINE) {
+        code_refinements(&p);
+    } else {
+        hurdle for_singles = p.stage == STAGE_REST ? NO_HURDLE : SINGLE_HURDLE;
+        size_t tested = test_singles(&p, for_singles, 0);
+        test_groups(&p, p.stage == STAGE_REST ? NO_HURDLE : GROUP_HURDLE);
+        test_singles(&p, for_singles, tested);
+    }
+    *coder = p.coder;
 }
 
 void code_pass(channel_coder *c, range_coder *coder, segment_start *segment) {
-    coding_pass p = begin_pass(c, coder, segment, segment->pass++);
-    for (uint32_t face = segment->area.first, end = face + segment->area.count; face < end && !c->failed; face++) {
-        if (!p.top_level) code_vertices(&p, face, c->faces.items[face].bend);
-        if (c->settings.levels) code_face(&p, face, 0, UNANNOUNCED);
-    }
+    if (!segment->pass) list_base(c, &segment->lists);
+    code_stage(c, coder, segment, segment->pass++);
 }
 
-void finish_own_slots(channel_coder *c, range_coder *coder, segment_start *segment) {
-    uint32_t face = segment->area.first;
-    for (unsigned pass = segment->pass; pass < channel_passes(c) && !c->failed; pass++) {
-        coding_pass p = begin_pass(c, coder, segment, pass);
-        if (p.stage < STAGE_REFINE) continue;
-        if (!p.top_level) code_vertices(&p, face, c->faces.items[face].bend);
-        code_edges(&p, face, c->faces.items[face].bend);
-    }
+void finish_lists(channel_coder *c, range_coder *coder, segment_start *segment) {
+    for (unsigned pass = segment->pass; pass < channel_passes(c); pass++)
+        if (pass % PASSES_PER_PLANE != STAGE_LIKELY) code_stage(c, coder, segment, pass);
 }

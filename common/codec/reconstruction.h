@@ -2,26 +2,14 @@
 #pragma once
 
 #include "common/codec/channel_coder.h"
+#include "common/mesh/wavelet_update.h"
 
-/* A zeroed one knows nothing yet. */
-typedef struct {
-    wavelet transform;
-    wavelet_changes changes;
-    ARRAY(region) stale;
-    bool all_stale;
-    bool all_moved; /* the last update was a whole synthesis, so `changes.moved` is not filled */
-} reconstruction;
-
-void reconstruction_free(reconstruction *r);
-
-/* Notes that a segment has been coded on this region. */
-void reconstruction_note(reconstruction *r, region area);
-
-/* The coder must be extended to its hierarchy. The result does not depend on when this is called. */
-bool reconstruction_update(reconstruction *r, const channel_coder *c);
+/* Brings the coder's values up to date, by following its edits where that is quicker. `*all_moved` says that it was
+ * not, so that `changes->moved` is not filled. The result does not depend on when this is called. */
+bool reconstruction_update(channel_coder *c, wavelet_changes *changes, bool *all_moved);
 
 /* The crack-free mesh down to `level`, in model space. `colour` may be NULL. Free it with mesh_free either way. */
-bool reconstruction_mesh(const reconstruction *shape, const reconstruction *colour, rgb mean_colour, const hierarchy *h,
+bool reconstruction_mesh(const wavelet *shape, const wavelet *colour, rgb mean_colour, const hierarchy *h,
                          unsigned level, mesh *out);
 
-rgb reconstruction_colour(const reconstruction *colour, rgb mean, const hierarchy *h, uint32_t vertex);
+rgb reconstruction_colour(const wavelet *colour, rgb mean, uint32_t vertex);

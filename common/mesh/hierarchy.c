@@ -1,167 +1,107 @@
 /* Splitting faces. */
 #include "common/mesh/hierarchy.h"
 
-static uint32_t add_point(hierarchy *h, hierarchy_point point) {
-    point.finer = point.ring = NO_INDEX;
-    h->vertices.items[point.vertex] = (uint32_t)h->points.count;
-    h->points.items[h->points.count] = point;
-    return (uint32_t)h->points.count++;
-}
-
-static uint32_t repeat_point(hierarchy *h, uint32_t index) {
-    hierarchy_point *point = &h->points.items[index];
-    if (point->finer != NO_INDEX) return point->finer;
-    index_array *list = &h->repeated[point->level];
-    list->items[list->count++] = index;
-    return point->finer = add_point(h, (hierarchy_point){.vertex = point->vertex,
-                                                         .source = index,
-                                                         .level = point->level + 1,
-                                                         .kind = point->kind,
-                                                         .on_boundary = point->on_boundary});
-}
-
-/* Field by field, since copying a record that was just put together stalls the processor. `whole` is NULL for an
- * inner edge. */
-static inline hierarchy_edge *add_edge(hierarchy *h, uint32_t from, uint32_t to, uint32_t place, unsigned level,
-                                       const hierarchy_edge *whole) {
-    hierarchy_edge *edge = &h->edges.items[h->edges.count++];
-    edge->ends[0] = from;
-    edge->ends[1] = to;
-    edge->faces[0] = edge->faces[1] = edge->midpoint = edge->halves = NO_INDEX;
-    edge->place = place;
-    edge->level = (uint8_t)level;
-    edge->is_boundary = whole && whole->is_boundary;
-    edge->is_crease = whole && whole->is_crease;
-    edge->is_inner = !whole;
-    return edge;
-}
-
-static void halve_edge(hierarchy *h, uint32_t index) {
-    hierarchy_edge *edge = &h->edges.items[index];
-    if (edge->midpoint != NO_INDEX) return;
-    index_array *list = &h->halved[edge->level];
-    list->items[list->count++] = index;
-    h->triangles += edge->is_boundary ? 1 : 2;
-    edge->midpoint = add_point(h, (hierarchy_point){.vertex = (uint32_t)h->vertices.count++,
-                                                    .source = index,
-                                                    .level = edge->level + 1,
-                                                    .kind = edge_is_sharp(edge) ? POINT_ON_CURVE : POINT_SMOOTH,
-                                                    .is_midpoint = true,
-                                                    .on_boundary = edge->is_boundary});
-    edge->halves = (uint32_t)h->edges.count;
-    hierarchy_face *owner = &h->faces.items[edge->faces[0]];
-    owner->is_hung = true;
-    if (!edge->is_boundary) h->faces.items[edge->faces[1]].is_hung = true;
-    unsigned side = face_side_of(owner, index);
-    uint32_t span = hierarchy_span(h, edge->level + 1);
-    add_edge(h, h->points.items[edge->ends[0]].finer, edge->midpoint, edge->place + side * span, edge->level + 1, edge);
-    add_edge(h, edge->midpoint, h->points.items[edge->ends[1]].finer, edge->place + next_corner(side) * span,
-             edge->level + 1, edge);
-}
-
-static void add_children(hierarchy *h, uint32_t index) {
-    hierarchy_face *face = &h->faces.items[index];
-    uint32_t first = (uint32_t)h->faces.count, inner = (uint32_t)h->edges.count, midpoints[3];
-    hierarchy_face *children = &h->faces.items[first];
-    for (unsigned k = 0; k < 4; k++)
-        children[k] = (hierarchy_face){.children = NO_INDEX,
-                                       .parent = index,
-                                       .place = face->place + k * hierarchy_span(h, face->level + 1),
-                                       .level = face->level + 1};
-    for (unsigned k = 0; k < 3; k++) midpoints[k] = h->edges.items[face->edges[k]].midpoint;
-    for (unsigned k = 0; k < 3; k++) {
-        unsigned next = next_corner(k), previous = next_corner(next);
-        const hierarchy_edge *edge = &h->edges.items[face->edges[k]];
-        unsigned reversed = edge->faces[0] != index;
-        children[k].corners[k] = h->points.items[face->corners[k]].finer;
-        children[k].corners[next] = children[next].corners[k] = children[CENTRE_CHILD].corners[k] = midpoints[k];
-        children[k].owned |= !reversed << k | 1 << next;
-        children[next].owned |= !reversed << k;
-        children[k].edges[k] = edge->halves + reversed;
-        children[next].edges[k] = edge->halves + !reversed;
-        h->edges.items[edge->halves + reversed].faces[reversed] = first + k;
-        h->edges.items[edge->halves + !reversed].faces[reversed] = first + next;
-        children[k].edges[next] = children[CENTRE_CHILD].edges[previous] = inner + k;
-        hierarchy_edge *added =
-            add_edge(h, midpoints[k], midpoints[previous], children[k].place, face->level + 1, NULL);
-        added->faces[0] = first + k;
-        added->faces[1] = first + CENTRE_CHILD;
+uint32_t edge_rewind(const hierarchy *h, uint32_t edge) {
+    if (h->vertices.items[edge_start(h, edge)].kind == VERTEX_SMOOTH) return edge;
+    for (uint32_t spoke = edge;;) {
+        uint32_t twin = edge_twin(h, spoke);
+        if (twin == NO_INDEX || edge_next(twin) == edge) return spoke;
+        spoke = edge_next(twin);
     }
-    face->children = first;
-    h->faces.count += 4;
-    if (face->level >= h->levels) h->levels = face->level + 1;
 }
 
-static bool ring_of_midpoint(hierarchy *h, uint32_t index) {
-    uint32_t source = h->points.items[index].source;
-    unsigned sides = h->edges.items[source].is_boundary ? 1 : 2;
-    for (unsigned side = 0; side < sides; side++)
-        if (!hierarchy_split(h, h->edges.items[source].faces[side])) return false;
-    if (!ARRAY_RESERVE(&h->spokes, h->spokes.count + 6)) return false;
-    h->points.items[index].ring = (uint32_t)h->spokes.count;
-    const hierarchy_edge *edge = &h->edges.items[source];
-    for (unsigned side = 0; side < 2; side++) {
-        hierarchy_add_spoke(h, index,
-                            (hierarchy_spoke){edge->halves + !side, h->points.items[edge->ends[!side]].finer});
-        if (side == sides) break;
-        const hierarchy_face *face = &h->faces.items[edge->faces[side]];
-        const hierarchy_face *centre = &h->faces.items[face->children + CENTRE_CHILD];
-        unsigned k = face_side_of(face, source), next = next_corner(k), previous = next_corner(next);
-        hierarchy_add_spoke(h, index, (hierarchy_spoke){centre->edges[k], centre->corners[next]});
-        hierarchy_add_spoke(h, index, (hierarchy_spoke){centre->edges[previous], centre->corners[previous]});
+static bool split_leaf(hierarchy *h, uint32_t face);
+
+static inline bool ensure_split(hierarchy *h, uint32_t face) {
+    return hierarchy_children(h, face) != NO_INDEX || split_leaf(h, face);
+}
+
+/* Makes all faces of this one's level round its corner exist. */
+static bool complete_ring(hierarchy *h, uint32_t face, unsigned corner) {
+    uint32_t parent = family_of(h, face)->parent;
+    unsigned child = child_number(h, face);
+    if (child != corner) {
+        unsigned side = child == CENTRE_CHILD || corner != next_corner(child) ? corner : child;
+        uint32_t twin = edge_twin(h, face_edge(parent, side));
+        return twin == NO_INDEX || ensure_split(h, edge_face(twin));
+    }
+    FOR_EACH_SPOKE(spoke, h, edge_rewind(h, face_edge(parent, corner))) {
+        if (!ensure_split(h, edge_face(spoke))) return false;
     }
     return true;
 }
 
-static bool ring_of_repeat(hierarchy *h, uint32_t index) {
-    uint32_t source = h->points.items[index].source;
-    hierarchy_point coarse = h->points.items[source];
-    for (uint32_t i = 0; i + coarse.on_boundary < coarse.valence; i++) {
-        const hierarchy_edge *edge = &h->edges.items[h->spokes.items[coarse.ring + i].edge];
-        if (!hierarchy_split(h, edge->faces[edge->ends[0] != source])) return false;
+static inline void mark_halved(hierarchy *h, uint32_t face, unsigned sides) {
+    if (face < h->base_faces)
+        h->roots[face].halved |= (uint8_t)sides;
+    else
+        family_of(h, face)->halved |= (uint16_t)(sides << 4 * child_number(h, face));
+}
+
+/* Joins the new family to the one across its parent's edge, or else gives that edge its midpoint. */
+static inline void join_side(hierarchy *h, hierarchy_family *family, uint32_t first_child, unsigned side) {
+    uint32_t edge = face_edge(family->parent, side), twin = edge_twin(h, edge);
+    uint32_t cousins = twin == NO_INDEX ? NO_INDEX : hierarchy_children(h, edge_face(twin));
+    if (cousins != NO_INDEX) {
+        hierarchy_family *other = family_of(h, cousins);
+        family->vertices[3 + side] = other->vertices[3 + edge_side(twin)];
+        family->beyond[side] = 4 * cousins + second_half_seat(edge_side(twin));
+        other->beyond[edge_side(twin)] = 4 * first_child + second_half_seat(side);
+        return;
     }
-    if (!ARRAY_RESERVE(&h->spokes, h->spokes.count + coarse.valence)) return false;
-    h->points.items[index].ring = (uint32_t)h->spokes.count;
-    for (uint32_t i = 0; i < coarse.valence; i++) {
-        const hierarchy_edge *edge = &h->edges.items[h->spokes.items[coarse.ring + i].edge];
-        hierarchy_add_spoke(h, index, (hierarchy_spoke){edge->halves + (edge->ends[0] != source), edge->midpoint});
-    }
-    return true;
+    bool is_sharp = family->sides >> (3 + side) & 1;
+    family->vertices[3 + side] = (uint32_t)h->vertices.count;
+    family->beyond[side] = NO_INDEX;
+    h->vertices.items[h->vertices.count++] = (hierarchy_vertex){.edge = family->sides >> side & 1 ? edge : twin,
+                                                                .level = family->level,
+                                                                .depth = family->level,
+                                                                .kind = is_sharp ? VERTEX_ON_CURVE : VERTEX_SMOOTH,
+                                                                .valence = is_sharp ? 0 : REGULAR_VALENCE};
+    h->triangles += 1 + (twin != NO_INDEX);
+    if (twin != NO_INDEX) mark_halved(h, edge_face(twin), 1u << edge_side(twin));
 }
 
-static bool complete_ring(hierarchy *h, uint32_t index) {
-    const hierarchy_point *point = &h->points.items[index];
-    return point->ring != NO_INDEX || (point->is_midpoint ? ring_of_midpoint(h, index) : ring_of_repeat(h, index));
-}
-
-static bool reserve_split(hierarchy *h, unsigned level) {
-    return h->faces.count + 4 <= h->max_faces && h->edges.count < INT32_MAX &&
-           ARRAY_RESERVE(&h->faces, h->faces.count + 4) && ARRAY_RESERVE(&h->edges, h->edges.count + 9) &&
-           ARRAY_RESERVE(&h->points, h->points.count + 6) && ARRAY_RESERVE(&h->vertices, h->vertices.count + 3) &&
-           ARRAY_RESERVE(&h->repeated[level], h->repeated[level].count + 3) &&
-           ARRAY_RESERVE(&h->halved[level], h->halved[level].count + 3);
-}
-
-bool hierarchy_split(hierarchy *h, uint32_t face) {
-    if (h->faces.items[face].children != NO_INDEX) return true;
-    unsigned level = h->faces.items[face].level;
+static bool split_leaf(hierarchy *h, uint32_t face) {
+    unsigned level = hierarchy_level(h, face);
+    uint32_t corners[3];
     if (level >= h->max_level) return false;
-    for (unsigned k = 0; k < 3; k++)
-        if (!complete_ring(h, h->faces.items[face].corners[k])) return false;
-    if (!reserve_split(h, level)) return false;
-    for (unsigned k = 0; k < 3; k++) repeat_point(h, h->faces.items[face].corners[k]);
-    for (unsigned k = 0; k < 3; k++) halve_edge(h, h->faces.items[face].edges[k]);
-    add_children(h, face);
+    for (unsigned k = 0; k < 3; k++) corners[k] = hierarchy_corner_vertex(h, face, k);
+    for (unsigned k = 0; k < 3 && level; k++)
+        if (h->vertices.items[corners[k]].depth == level && !complete_ring(h, face, k)) return false;
+    if (h->face_count + 4 > h->max_faces || h->face_count + 4 >= edge_face(NO_INDEX) ||
+        !ARRAY_RESERVE(&h->families, h->families.count + 1) || !ARRAY_RESERVE(&h->vertices, h->vertices.count + 3))
+        return false;
+
+    uint32_t first_child = (uint32_t)h->face_count;
+    hierarchy_family *family = &h->families.items[h->families.count++];
+    h->face_count += 4;
+    family->parent = face;
+    family->place = hierarchy_place(h, face);
+    family->halved = 0;
+    family->level = (uint8_t)(level + 1);
+    family->sides = (uint8_t)(owning_sides(h, face) | sharp_sides(h, face) << 3);
+    for (unsigned k = 0; k < 4; k++) family->children[k] = NO_INDEX;
+    for (unsigned k = 0; k < 3; k++) {
+        hierarchy_vertex *corner = &h->vertices.items[corners[k]];
+        corner->depth += corner->depth == level;
+        family->vertices[k] = corners[k];
+        join_side(h, family, first_child, k);
+    }
+    mark_halved(h, face, 7);
+    *(level ? &family_of(h, face)->children[child_number(h, face)] : &h->roots[face].children) = first_child;
+    if (level >= h->levels) h->levels = (uint8_t)(level + 1);
     return true;
 }
+
+bool hierarchy_split(hierarchy *h, uint32_t face) { return ensure_split(h, face); }
 
 bool hierarchy_split_to(hierarchy *h, unsigned level) {
-    for (uint32_t face = 0; face < h->faces.count; face++)
-        if (h->faces.items[face].level < level && !hierarchy_split(h, face)) return false;
+    for (uint32_t face = 0; face < h->face_count; face++)
+        if (hierarchy_level(h, face) < level && !hierarchy_split(h, face)) return false;
     return true;
 }
 
 bool hierarchy_reserve(hierarchy *h, size_t triangles) {
-    return ARRAY_RESERVE(&h->faces, triangles * 4 / 3) && ARRAY_RESERVE(&h->edges, triangles * 9 / 4) &&
-           ARRAY_RESERVE(&h->points, triangles) && ARRAY_RESERVE(&h->spokes, triangles * 3 / 2);
+    size_t added = triangles > h->base_faces ? triangles - h->base_faces : 0;
+    return ARRAY_RESERVE(&h->families, added / 3) && ARRAY_RESERVE(&h->vertices, h->base_vertices + added * 9 / 16);
 }

@@ -1,11 +1,12 @@
 /* An adaptive semi-regular mesh: a base mesh whose faces split one to four, each only as deep as it needs.
  *
- * Every level has its own points, edges and faces. A *vertex* is a place on the surface; it has one *point* on the
- * level where it first appears and one on each finer level that reaches it. Base vertices and faces keep the base
- * mesh's numbers. Nothing is ever removed or renumbered, but arrays move when they grow.
+ * Base vertices and faces keep the base mesh's numbers, and nothing is ever removed or renumbered. The four children of
+ * a face are numbered in a row. Child k keeps corner k as its own corner k; the centre child's corner k halves edge k.
+ * An *edge* is one side of one face: 4 * face + k runs from corner k to the next, and its *twin* runs back. One of the
+ * two *owns* the pair: on the base that of the lower face, then its halves, and inside a face that of a corner child.
  *
  * A face splits only when all faces of its level round its corners exist. So every prediction has its whole stencil,
- * and neighbouring leaves differ by at most one level. */
+ * and neighbouring leaves differ by at most one level. Only splits are stored, in 64 bytes each; the rest follows. */
 #pragma once
 
 #include "common/base/array.h"
@@ -13,67 +14,51 @@
 #include "common/mesh/base_mesh.h"
 #include "common/mesh/mesh.h"
 
-enum { HIERARCHY_MAX_LEVEL = 12, HIERARCHY_MAX_SMOOTH_VALENCE = 64, CENTRE_CHILD = 3 };
+enum { HIERARCHY_MAX_LEVEL = 12, HIERARCHY_MAX_SMOOTH_VALENCE = 64, REGULAR_VALENCE = 6, CENTRE_CHILD = 3 };
 
 typedef enum {
-    POINT_SMOOTH,
-    POINT_ON_CURVE, /* a boundary or crease passes through it */
-    POINT_CORNER,   /* curves meet or turn sharply here */
-} point_kind;
+    VERTEX_SMOOTH,
+    VERTEX_ON_CURVE, /* a boundary or crease passes through it */
+    VERTEX_CORNER,   /* curves meet or turn sharply here */
+} vertex_kind;
 
 typedef struct {
-    uint32_t vertex;
-    uint32_t source;  /* the edge that it halves, or the point that it repeats, one level up */
-    uint32_t finer;   /* the same vertex one level down, or NO_INDEX */
-    uint32_t ring;    /* its first spoke, or NO_INDEX until a face at it splits; base points always have one */
-    uint32_t valence; /* the number of spokes, counter-clockwise; on a boundary the first and last follow it */
-    uint8_t level, kind;
-    bool is_midpoint, on_boundary;
-} hierarchy_point;
+    uint32_t edge;   /* the owning edge that it halves. A base vertex has the first that leaves it, counter-clockwise */
+    uint8_t level;   /* on which it first appears */
+    uint8_t depth;   /* the deepest level that has a face at it */
+    uint8_t kind;    /* a vertex_kind */
+    uint8_t valence; /* 0 unless it is smooth */
+} hierarchy_vertex;
 
 typedef struct {
-    uint32_t edge, point;
-} hierarchy_spoke;
+    uint32_t corners[3], twins[3], children;
+    uint8_t owned, sharp, halved; /* a bit for each edge */
+} hierarchy_root;
 
+/* The four children of one face. An edge's *seat* in it is 4 * child + side. */
 typedef struct {
-    uint32_t ends[2];
-    uint32_t faces[2]; /* faces[0] runs from ends[0] to ends[1] and owns the edge; NO_INDEX where there is none yet */
-    uint32_t midpoint; /* a point of the next level, or NO_INDEX */
-    uint32_t halves;   /* two edges of the next level, the one at ends[0] first; set with `midpoint` */
-    uint32_t place;    /* its owner's */
+    uint32_t vertices[6]; /* the parent's corners, then its midpoints */
+    uint32_t children[4];
+    uint32_t beyond[3]; /* the twin of the first half of each of the parent's edges, or NO_INDEX */
+    uint32_t parent, place;
+    uint16_t halved; /* by seat: the edge has a midpoint */
     uint8_t level;
-    bool is_boundary : 1, is_crease : 1;
-    bool is_inner : 1; /* it lies inside its owner's parent */
-    uint8_t slots[2];  /* its place in the ring of each smooth end that has one */
-} hierarchy_edge;
+    uint8_t sides; /* the parent's edges: three bits for those that own, then three for the sharp ones */
+} hierarchy_family;
 
 typedef struct {
-    uint32_t corners[3];
-    uint32_t edges[3]; /* edge k joins corner k to the next */
-    uint32_t children; /* the first of four, or NO_INDEX. Child k keeps corner k as its own corner k; the centre child's
-                          corner k halves edge k */
-    uint32_t parent;
-    uint32_t place; /* where it starts in the depth-first order of the deepest possible level */
-    uint8_t level;
-    uint8_t owned; /* a bit for each edge that it owns */
-    bool is_hung;  /* one of its edges has a midpoint */
-} hierarchy_face;
-
-typedef struct {
-    ARRAY(hierarchy_point) points;
-    ARRAY(hierarchy_spoke) spokes;
-    ARRAY(hierarchy_edge) edges;
-    ARRAY(hierarchy_face) faces;
-    index_array vertices;                      /* each vertex's finest point */
-    index_array repeated[HIERARCHY_MAX_LEVEL]; /* by level, the points that have a finer one */
-    index_array halved[HIERARCHY_MAX_LEVEL];   /* by level, the edges that have a midpoint */
-    vec3 *anchors;                             /* the base mesh's positions */
-    float cell;                                /* of the base mesh's grid */
-    uint32_t base_vertices, base_edges, base_faces;
+    hierarchy_root *roots; /* the base faces */
+    ARRAY(hierarchy_family) families;
+    ARRAY(hierarchy_vertex) vertices;
+    vec3 *anchors; /* the base mesh's positions */
+    float cell;    /* of the base mesh's grid */
+    uint32_t base_vertices, base_faces;
+    size_t face_count; /* of all levels */
     size_t triangles;  /* of the crack-free mesh */
-    size_t max_faces;  /* splits past this many faces fail; SIZE_MAX at first */
+    size_t max_faces;  /* splits past this many faces fail */
     uint8_t levels;    /* the deepest level that exists */
     uint8_t max_level; /* faces of this level cannot split; less than HIERARCHY_MAX_LEVEL only for a large base */
+    double turn_cosines[HIERARCHY_MAX_SMOOTH_VALENCE + 1]; /* cos(2 pi / valence) */
 } hierarchy;
 
 /* Refuses a base that is not an oriented manifold. Free the result either way. */
@@ -89,6 +74,15 @@ bool hierarchy_reserve(hierarchy *h, size_t triangles);
 /* Splits every face above `level`. */
 bool hierarchy_split_to(hierarchy *h, unsigned level);
 
+/* Every midpoint, by level and then in the depth-first order of its edge, which the order of splits cannot change. */
+typedef struct {
+    uint32_t *vertices;
+    size_t starts[HIERARCHY_MAX_LEVEL + 1]; /* where those that halve each level's edges start */
+} midpoint_list;
+
+/* The caller frees `out->vertices` either way. */
+bool hierarchy_list_midpoints(const hierarchy *h, midpoint_list *out);
+
 /* Writes the 1 to 4 triangles, as vertices, that fill a leaf without cracks, and returns how many. */
 unsigned hierarchy_leaf_triangles(const hierarchy *h, uint32_t face, uint32_t triangles[4][3]);
 
@@ -96,37 +90,142 @@ unsigned hierarchy_leaf_triangles(const hierarchy *h, uint32_t face, uint32_t tr
  * counts and faces of `out`; the caller frees `*vertices`, the hierarchy's number for each vertex of the mesh. */
 bool hierarchy_triangulate(const hierarchy *h, unsigned level, mesh *out, uint32_t **vertices);
 
-static inline uint32_t hierarchy_corner_vertex(const hierarchy *h, uint32_t face, unsigned corner) {
-    return h->points.items[h->faces.items[face].corners[corner]].vertex;
+static inline unsigned next_corner(unsigned corner) { return 9u >> 2 * corner & 3; }
+static inline unsigned previous_corner(unsigned corner) { return 18u >> 2 * corner & 3; }
+
+/* Faces. */
+
+/* The family that a face below the base belongs to, and which child of it the face is. */
+static inline hierarchy_family *family_of(const hierarchy *h, uint32_t face) {
+    return &h->families.items[(face - h->base_faces) / 4];
+}
+
+static inline unsigned child_number(const hierarchy *h, uint32_t face) { return (face - h->base_faces) % 4; }
+
+/* The first of four, or NO_INDEX. */
+static inline uint32_t hierarchy_children(const hierarchy *h, uint32_t face) {
+    return face < h->base_faces ? h->roots[face].children : family_of(h, face)->children[child_number(h, face)];
+}
+
+static inline uint32_t hierarchy_parent(const hierarchy *h, uint32_t face) {
+    return face < h->base_faces ? NO_INDEX : family_of(h, face)->parent;
+}
+
+static inline unsigned hierarchy_level(const hierarchy *h, uint32_t face) {
+    return face < h->base_faces ? 0 : family_of(h, face)->level;
 }
 
 /* How many places a face of this level covers. */
 static inline uint32_t hierarchy_span(const hierarchy *h, unsigned level) { return 1u << 2 * (h->max_level - level); }
 
+/* Where the face starts in the depth-first order of the deepest possible level. */
+static inline uint32_t hierarchy_place(const hierarchy *h, uint32_t face) {
+    if (face < h->base_faces) return face * hierarchy_span(h, 0);
+    const hierarchy_family *family = family_of(h, face);
+    return family->place + child_number(h, face) * hierarchy_span(h, family->level);
+}
+
+/* Edges. */
+
+static inline uint32_t face_edge(uint32_t face, unsigned side) { return 4 * face + side; }
+static inline uint32_t edge_face(uint32_t edge) { return edge / 4; }
+static inline unsigned edge_side(uint32_t edge) { return edge % 4; }
+static inline uint32_t edge_next(uint32_t edge) { return (edge & ~3u) | next_corner(edge_side(edge)); }
+static inline uint32_t edge_previous(uint32_t edge) { return (edge & ~3u) | previous_corner(edge_side(edge)); }
+static inline bool edge_is_base(const hierarchy *h, uint32_t edge) { return edge < 4 * h->base_faces; }
+
+static inline const hierarchy_family *edge_family(const hierarchy *h, uint32_t edge) {
+    return &h->families.items[(edge - 4 * h->base_faces) / 16];
+}
+
+static inline unsigned edge_seat(const hierarchy *h, uint32_t edge) { return (edge - 4 * h->base_faces) % 16; }
+
+/* The seats of the halves of the parent's edge, and of the owning edge inside it that starts at that one's midpoint. */
+static inline unsigned first_half_seat(unsigned side) { return 5 * side; }
+static inline unsigned second_half_seat(unsigned side) { return 4 * next_corner(side) + side; }
+static inline unsigned inner_seat(unsigned side) { return 4 * side + next_corner(side); }
+
+/* The seats of the halves of those of the parent's edges that have a bit in `sides`. */
+static inline unsigned halves_of(unsigned sides) {
+    static const uint16_t SEATS[8] = {0, 0x011, 0x220, 0x231, 0x404, 0x415, 0x624, 0x635};
+    return SEATS[sides & 7];
+}
+
+static inline unsigned owning_seats(const hierarchy_family *family) { return halves_of(family->sides) | 0x142; }
+static inline unsigned sharp_seats(const hierarchy_family *family) { return halves_of(family->sides >> 3); }
+
+/* A bit for each of the face's edges that owns its pair. */
+static inline unsigned owning_sides(const hierarchy *h, uint32_t face) {
+    return face < h->base_faces ? h->roots[face].owned
+                                : owning_seats(family_of(h, face)) >> 4 * child_number(h, face) & 7;
+}
+
+/* The same for those on a boundary or crease. */
+static inline unsigned sharp_sides(const hierarchy *h, uint32_t face) {
+    return face < h->base_faces ? h->roots[face].sharp
+                                : sharp_seats(family_of(h, face)) >> 4 * child_number(h, face) & 7;
+}
+
+static inline bool edge_owns(const hierarchy *h, uint32_t edge) {
+    return owning_sides(h, edge_face(edge)) >> edge_side(edge) & 1;
+}
+
+static inline bool edge_is_sharp(const hierarchy *h, uint32_t edge) {
+    return sharp_sides(h, edge_face(edge)) >> edge_side(edge) & 1;
+}
+
+/* The vertex that stands this many corners past the edge's start. */
+static inline uint32_t edge_corner(const hierarchy *h, uint32_t edge, unsigned steps) {
+    static const uint8_t CORNERS[3][16] = {{0, 3, 5, 0, 3, 1, 4, 0, 5, 4, 2, 0, 3, 4, 5},
+                                           {3, 5, 0, 0, 1, 4, 3, 0, 4, 2, 5, 0, 4, 5, 3},
+                                           {5, 0, 3, 0, 4, 3, 1, 0, 2, 5, 4, 0, 5, 3, 4}};
+    if (edge_is_base(h, edge)) return h->roots[edge_face(edge)].corners[(edge_side(edge) + steps) % 3];
+    return edge_family(h, edge)->vertices[CORNERS[steps][edge_seat(h, edge)]];
+}
+
+static inline uint32_t edge_start(const hierarchy *h, uint32_t edge) { return edge_corner(h, edge, 0); }
+static inline uint32_t edge_end(const hierarchy *h, uint32_t edge) { return edge_corner(h, edge, 1); }
+static inline uint32_t edge_apex(const hierarchy *h, uint32_t edge) { return edge_corner(h, edge, 2); }
+
+static inline uint32_t hierarchy_corner_vertex(const hierarchy *h, uint32_t face, unsigned corner) {
+    return edge_start(h, face_edge(face, corner));
+}
+
+/* NO_INDEX on a boundary, and while the face beyond does not exist. That of a split face's edge does. */
+static inline uint32_t edge_twin(const hierarchy *h, uint32_t edge) {
+    /* By seat, then by the side that is stepped from. NO_INDEX has side 3, and so stays. */
+    static const int8_t STEPS[16][4] = {
+        [1] = {0, 13},      [6] = {0, 0, 6},   [8] = {5},         [12] = {-6},      [13] = {0, -5},
+        [14] = {0, 0, -13}, [2] = {-4, -4, 8}, [4] = {-4, -4, 8}, [9] = {-4, -4, 8}};
+    if (edge_is_base(h, edge)) return h->roots[edge_face(edge)].twins[edge_side(edge)];
+    unsigned seat = edge_seat(h, edge);
+    uint32_t outer = 0u - (halves_of(7) >> seat & 1);
+    uint32_t from = edge ^ ((edge ^ edge_family(h, edge)->beyond[edge_side(edge)]) & outer);
+    return from + (uint32_t)STEPS[seat][edge_side(from)];
+}
+
+/* The next edge that leaves the same vertex, counter-clockwise, or NO_INDEX. */
+static inline uint32_t edge_turn(const hierarchy *h, uint32_t edge) { return edge_twin(h, edge_previous(edge)); }
+
+/* The first edge of a counter-clockwise walk that passes all faces round the edge's start, if they exist. */
+uint32_t edge_rewind(const hierarchy *h, uint32_t edge);
+
+/* Walks from `first` until it is back there or at a boundary. */
+#define FOR_EACH_SPOKE(spoke, h, first)                                                                                \
+    for (uint32_t spoke##_first = (first), (spoke) = spoke##_first; (spoke) != NO_INDEX;                               \
+         (spoke) = edge_turn(h, spoke), (spoke) = (spoke) == spoke##_first ? NO_INDEX : (spoke))
+
 /* NO_INDEX while the edge is whole. */
 static inline uint32_t hierarchy_midpoint_vertex(const hierarchy *h, uint32_t edge) {
-    uint32_t midpoint = h->edges.items[edge].midpoint;
-    return midpoint == NO_INDEX ? NO_INDEX : h->points.items[midpoint].vertex;
+    uint32_t children = hierarchy_children(h, edge_face(edge));
+    if (children == NO_INDEX) {
+        edge = edge_twin(h, edge);
+        if (edge == NO_INDEX || (children = hierarchy_children(h, edge_face(edge))) == NO_INDEX) return NO_INDEX;
+    }
+    return family_of(h, children)->vertices[3 + edge_side(edge)];
 }
 
-/* The face that owns a base vertex: the first of its ring. */
+/* The face that owns a vertex: that of its edge. */
 static inline uint32_t hierarchy_vertex_owner(const hierarchy *h, uint32_t vertex) {
-    const hierarchy_edge *first = &h->edges.items[h->spokes.items[h->points.items[vertex].ring].edge];
-    return first->faces[first->ends[0] != vertex];
-}
-
-static inline unsigned next_corner(unsigned corner) { return corner == 2 ? 0 : corner + 1; }
-
-/* Which of the face's three edges this is. */
-static inline unsigned face_side_of(const hierarchy_face *face, uint32_t edge) {
-    return (face->edges[1] == edge) + 2 * (face->edges[2] == edge);
-}
-
-static inline bool edge_is_sharp(const hierarchy_edge *edge) { return edge->is_boundary || edge->is_crease; }
-
-/* Appends to the ring that is being built, in room already reserved. */
-static inline void hierarchy_add_spoke(hierarchy *h, uint32_t point, hierarchy_spoke spoke) {
-    hierarchy_edge *edge = &h->edges.items[spoke.edge];
-    edge->slots[edge->ends[0] != point] = (uint8_t)h->points.items[point].valence++;
-    h->spokes.items[h->spokes.count++] = spoke;
+    return edge_face(h->vertices.items[vertex].edge);
 }

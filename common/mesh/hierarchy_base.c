@@ -1,4 +1,5 @@
-/* Level 0 of a hierarchy: finds the base mesh's edges and rings, and checks that it is an oriented manifold. */
+/* Level 0 of a hierarchy: pairs the base mesh's edges, classifies its vertices, and checks that it is an oriented
+ * manifold. */
 #include "common/mesh/hierarchy.h"
 
 #include <string.h>
@@ -43,70 +44,55 @@ static bool find_twins(const base_mesh *base, const fans *all, uint32_t vertex, 
     return true;
 }
 
-static void add_faces_and_edges(hierarchy *h, const base_mesh *base, const uint32_t *twins) {
-    for (uint32_t f = 0; f < base->face_count; f++) {
-        hierarchy_face face = {.children = NO_INDEX, .parent = NO_INDEX, .place = f * hierarchy_span(h, 0)};
-        for (unsigned k = 0; k < 3; k++) {
-            uint32_t twin = twins[3 * f + k];
-            face.corners[k] = base->faces[f][k];
-            if (twin < 3 * f) {
-                face.edges[k] = h->faces.items[twin / 3].edges[twin % 3];
-                continue;
-            }
-            face.edges[k] = (uint32_t)h->edges.count;
-            face.owned |= 1 << k;
-            h->edges.items[h->edges.count++] =
-                (hierarchy_edge){.ends = {face.corners[k], base->faces[f][(k + 1) % 3]},
-                                 .faces = {f, twin == NO_INDEX ? NO_INDEX : twin / 3},
-                                 .midpoint = NO_INDEX,
-                                 .place = face.place,
-                                 .is_boundary = twin == NO_INDEX,
-                                 .is_crease = base->creases && base->creases[f] >> k & 1};
-        }
-        h->faces.items[h->faces.count++] = face;
+static uint32_t edge_of(uint32_t half) { return half == NO_INDEX ? half : face_edge(half / 3, half % 3); }
+
+static void add_root(hierarchy *h, const base_mesh *base, const uint32_t *twins, uint32_t face) {
+    hierarchy_root *root = &h->roots[face];
+    *root = (hierarchy_root){.children = NO_INDEX};
+    for (unsigned k = 0; k < 3; k++) {
+        uint32_t edge = face_edge(face, k), twin = edge_of(twins[3 * face + k]), owner = twin < edge ? twin : edge;
+        bool is_crease = base->creases && base->creases[edge_face(owner)] >> edge_side(owner) & 1;
+        root->corners[k] = base->faces[face][k];
+        root->twins[k] = twin;
+        root->owned |= (owner == edge) << k;
+        root->sharp |= (is_crease || twin == NO_INDEX) << k;
     }
 }
 
-static point_kind classify(const hierarchy *h, uint32_t vertex) {
-    const hierarchy_point *point = &h->points.items[vertex];
-    vec3 along[2] = {{0, 0, 0}, {0, 0, 0}};
-    unsigned curves = 0;
-    for (uint32_t i = 0; i < point->valence; i++) {
-        hierarchy_spoke spoke = h->spokes.items[point->ring + i];
-        if (edge_is_sharp(&h->edges.items[spoke.edge]))
-            along[curves++ % 2] = vec3_unit(vec3_sub(h->anchors[spoke.point], h->anchors[vertex]));
-    }
-    if (curves > 2 || point->valence < 3 || point->valence > HIERARCHY_MAX_SMOOTH_VALENCE) return POINT_CORNER;
-    if (curves < 2) return POINT_SMOOTH;
-    return -vec3_dot(along[0], along[1]) > CORNER_COSINE ? POINT_ON_CURVE : POINT_CORNER;
+/* What a walk round a vertex finds. */
+typedef struct {
+    uint32_t valence, curves;
+    vec3 along[2]; /* its last two sharp edges */
+} ring_survey;
+
+static void survey_edge(const hierarchy *h, ring_survey *ring, uint32_t edge, uint32_t from, uint32_t to) {
+    ring->valence++;
+    if (edge_is_sharp(h, edge)) ring->along[ring->curves++ % 2] = vec3_sub(h->anchors[to], h->anchors[from]);
 }
 
-static void add_spoke(hierarchy *h, uint32_t vertex, uint32_t half, uint32_t neighbour) {
-    hierarchy_add_spoke(h, vertex, (hierarchy_spoke){h->faces.items[half / 3].edges[half % 3], neighbour});
+static vertex_kind classify(const ring_survey *ring) {
+    if (ring->curves > 2 || ring->valence < 3 || ring->valence > HIERARCHY_MAX_SMOOTH_VALENCE) return VERTEX_CORNER;
+    if (ring->curves < 2) return VERTEX_SMOOTH;
+    float cosine = -vec3_dot(vec3_unit(ring->along[0]), vec3_unit(ring->along[1]));
+    return cosine > CORNER_COSINE ? VERTEX_ON_CURVE : VERTEX_CORNER;
 }
 
 /* False unless one fan holds all the vertex's faces. */
-static bool add_ring(hierarchy *h, const base_mesh *base, const fans *all, const uint32_t *twins, uint32_t vertex) {
-    uint32_t start = all->first[vertex], faces = 0;
+static bool add_vertex(hierarchy *h, const fans *all, const uint32_t *twins, uint32_t vertex) {
+    uint32_t start = all->first[vertex], faces_left = 0;
     if (start == NO_INDEX) return false;
-    for (uint32_t half = start; half != NO_INDEX; half = all->next[half], faces++)
+    for (uint32_t half = start; half != NO_INDEX; half = all->next[half], faces_left++)
         if (twins[half] == NO_INDEX) start = half;
-    hierarchy_point *point = &h->points.items[h->points.count++];
-    *point = (hierarchy_point){.vertex = vertex,
-                               .source = NO_INDEX,
-                               .finer = NO_INDEX,
-                               .ring = (uint32_t)h->spokes.count,
-                               .on_boundary = twins[start] == NO_INDEX};
-    uint32_t half = start;
-    do {
-        uint32_t incoming = half - half % 3 + (half + 2) % 3;
-        add_spoke(h, vertex, half, half_edge_end(base, half, 1));
-        if (twins[incoming] == NO_INDEX) add_spoke(h, vertex, incoming, half_edge_end(base, incoming, 0));
-        half = twins[incoming];
-    } while (half != NO_INDEX && half != start);
-    point->kind = classify(h, vertex);
-    h->vertices.items[h->vertices.count++] = vertex;
-    return point->valence == faces + point->on_boundary;
+    ring_survey ring = {0};
+    FOR_EACH_SPOKE(spoke, h, edge_of(start)) {
+        faces_left--;
+        survey_edge(h, &ring, spoke, vertex, edge_end(h, spoke));
+        if (edge_turn(h, spoke) == NO_INDEX) survey_edge(h, &ring, edge_previous(spoke), vertex, edge_apex(h, spoke));
+    }
+    vertex_kind kind = classify(&ring);
+    h->vertices.items[h->vertices.count++] = (hierarchy_vertex){
+        .edge = edge_of(start), .kind = kind, .valence = (uint8_t)(kind == VERTEX_SMOOTH ? ring.valence : 0)};
+    return !faces_left;
 }
 
 static bool connect(hierarchy *h, const base_mesh *base, fans *all, uint32_t *twins) {
@@ -115,17 +101,27 @@ static bool connect(hierarchy *h, const base_mesh *base, fans *all, uint32_t *tw
         h->anchors[v] = base_position(base, v);
         if (!find_twins(base, all, v, twins)) return false;
     }
-    add_faces_and_edges(h, base, twins);
-    h->base_edges = (uint32_t)h->edges.count;
+    for (uint32_t face = 0; face < base->face_count; face++) add_root(h, base, twins, face);
     for (uint32_t v = 0; v < base->vertex_count; v++)
-        if (!add_ring(h, base, all, twins, v)) return false;
+        if (!add_vertex(h, all, twins, v)) return false;
     return true;
+}
+
+/* By its series, because libm's cosine differs between machines. */
+static double cosine_of_turn(unsigned parts) {
+    double angle = 2 * M_PI / parts, term = 1, sum = 1;
+    for (int n = 2; n <= 20; n += 2) {
+        term *= -angle * angle / (n * (n - 1));
+        sum += term;
+    }
+    return sum;
 }
 
 bool hierarchy_init(hierarchy *h, const base_mesh *base, failure *why) {
     size_t vertices = base->vertex_count, faces = base->face_count;
     *h = (hierarchy){.base_vertices = base->vertex_count,
                      .base_faces = base->face_count,
+                     .face_count = faces,
                      .triangles = faces,
                      .max_faces = SIZE_MAX,
                      .max_level = HIERARCHY_MAX_LEVEL};
@@ -133,12 +129,12 @@ bool hierarchy_init(hierarchy *h, const base_mesh *base, failure *why) {
         return FAIL(why, "the base mesh has an impossible size");
     h->cell = 1 / (float)base->grid;
     while ((uint64_t)faces << 2 * h->max_level > UINT32_MAX) h->max_level--;
+    for (unsigned n = 3; n <= HIERARCHY_MAX_SMOOTH_VALENCE; n++) h->turn_cosines[n] = cosine_of_turn(n);
 
     uint32_t *scratch = malloc((2 * vertices + 6 * faces) * sizeof *scratch);
     h->anchors = malloc(vertices * sizeof *h->anchors);
-    bool fits = scratch && h->anchors && ARRAY_RESERVE(&h->points, vertices) && ARRAY_RESERVE(&h->vertices, vertices) &&
-                ARRAY_RESERVE(&h->faces, faces) && ARRAY_RESERVE(&h->edges, 3 * faces) &&
-                ARRAY_RESERVE(&h->spokes, 3 * faces + vertices);
+    h->roots = malloc(faces * sizeof *h->roots);
+    bool fits = scratch && h->anchors && h->roots && ARRAY_RESERVE(&h->vertices, vertices);
     bool manifold = fits && connect(h, base, &(fans){scratch, scratch + 2 * vertices, scratch + vertices},
                                     scratch + 2 * vertices + 3 * faces);
     free(scratch);
@@ -146,15 +142,9 @@ bool hierarchy_init(hierarchy *h, const base_mesh *base, failure *why) {
 }
 
 void hierarchy_free(hierarchy *h) {
-    free(h->points.items);
-    free(h->spokes.items);
-    free(h->edges.items);
-    free(h->faces.items);
+    free(h->roots);
+    free(h->families.items);
     free(h->vertices.items);
     free(h->anchors);
-    for (unsigned level = 0; level < HIERARCHY_MAX_LEVEL; level++) {
-        free(h->repeated[level].items);
-        free(h->halved[level].items);
-    }
     *h = (hierarchy){0};
 }

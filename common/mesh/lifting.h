@@ -1,10 +1,10 @@
-/* The steps of the lifted butterfly wavelet for one point or edge, shared by whole and incremental transforms.
+/* The steps of the lifted butterfly wavelet for one vertex or edge.
  *
  * Prediction is the modified butterfly (Zorin, Schroeder and Sweldens 1996), written as a Hermite rule: each end of an
  * edge estimates the surface's tangent along it. An end on a crease or boundary gives no estimate across the curve. */
 #pragma once
 
-#include "common/mesh/wavelet.h"
+#include "common/mesh/hierarchy.h"
 
 typedef struct {
     vec3 normal, along, across;
@@ -31,32 +31,52 @@ static inline vec3 into_frame(local_frame frame, vec3 offset) {
 
 local_frame base_frame(const hierarchy *h, uint32_t vertex);
 
-/* From the two faces at the edge, on the edge's own level. */
-local_frame edge_frame(const wavelet *w, const hierarchy *h, uint32_t index);
-
-/* The midpoint's value without its detail, from the next level's values of the points round the edge. */
-vec3 predict_midpoint(const wavelet *w, const hierarchy *h, uint32_t index);
-
-/* What the details round a point add to it, so that each level approximates the next instead of sampling it. */
-vec3 lifting_update(const wavelet *w, const hierarchy *h, uint32_t index);
-
-static inline vec3 synthesise_base(const wavelet *w, const hierarchy *h, uint32_t vertex) {
-    vec3 detail = w->details.items[vertex];
-    return w->kind == CHANNEL_SHAPE ? vec3_add(h->anchors[vertex], out_of_frame(base_frame(h, vertex), detail))
-                                    : detail;
+/* From the two faces at an owning edge, with the values of the edge's own level. */
+static inline local_frame edge_frame(const vec3 *values, const hierarchy *h, uint32_t edge) {
+    uint32_t start = edge_start(h, edge), twin = edge_twin(h, edge);
+    vec3 along = vec3_sub(values[edge_end(h, edge)], values[start]);
+    vec3 across = vec3_sub(values[edge_apex(h, edge)], values[twin == NO_INDEX ? start : edge_apex(h, twin)]);
+    return frame_from(vec3_cross(along, across), along);
 }
 
-static inline void synthesise_offset(wavelet *w, const hierarchy *h, uint32_t edge) {
-    uint32_t vertex = hierarchy_midpoint_vertex(h, edge);
-    vec3 detail = w->details.items[vertex];
-    bool framed = w->kind == CHANNEL_SHAPE && (detail.x != 0 || detail.y != 0 || detail.z != 0);
-    w->offsets.items[vertex] = framed ? out_of_frame(edge_frame(w, h, edge), detail) : detail;
+/* The share of a midpoint's offset that an end of its edge loses, so that each level approximates the next instead of
+ * sampling it. */
+static inline float update_share(const hierarchy *h, uint32_t end, uint32_t midpoint) {
+    const hierarchy_vertex *vertex = &h->vertices.items[end];
+    if (vertex->kind == VERTEX_SMOOTH) return 1 / (float)vertex->valence;
+    return vertex->kind == VERTEX_ON_CURVE && h->vertices.items[midpoint].kind == VERTEX_ON_CURVE ? 0.25f : 0;
 }
 
-static inline vec3 synthesise_repeat(const wavelet *w, const hierarchy *h, uint32_t point) {
-    return vec3_sub(w->values.items[point], lifting_update(w, h, point));
+/* The ends have weight 1/2, the apexes 1/8 and the wings -1/16. */
+typedef struct {
+    uint32_t ends[2], apexes[2], wings[4];
+} butterfly;
+
+/* False, with only the ends set, unless the edge is smooth and both its ends are regular. */
+static inline bool find_butterfly(const hierarchy *h, uint32_t edge, butterfly *out) {
+    out->ends[0] = edge_start(h, edge);
+    out->ends[1] = edge_end(h, edge);
+    if (h->vertices.items[out->ends[0]].valence != REGULAR_VALENCE ||
+        h->vertices.items[out->ends[1]].valence != REGULAR_VALENCE || edge_is_sharp(h, edge))
+        return false;
+    uint32_t sides[2] = {edge, edge_twin(h, edge)};
+    for (unsigned k = 0; k < 2; k++) {
+        out->apexes[k] = edge_apex(h, sides[k]);
+        out->wings[2 * k] = edge_apex(h, edge_twin(h, edge_next(sides[k])));
+        out->wings[2 * k + 1] = edge_apex(h, edge_twin(h, edge_previous(sides[k])));
+    }
+    return true;
 }
 
-static inline vec3 synthesise_midpoint(const wavelet *w, const hierarchy *h, uint32_t edge) {
-    return vec3_add(predict_midpoint(w, h, edge), w->offsets.items[hierarchy_midpoint_vertex(h, edge)]);
-}
+typedef struct {
+    uint32_t vertex;
+    float weight;
+} prediction_term;
+
+enum { MAX_PREDICTION_TERMS = 2 * HIERARCHY_MAX_SMOOTH_VALENCE + 2 };
+
+/* The prediction of any edge's midpoint as a weighted sum, with its ends first. Returns the number of terms. */
+unsigned prediction_terms(const hierarchy *h, uint32_t edge, prediction_term out[MAX_PREDICTION_TERMS]);
+
+/* The midpoint's value by those terms, from the updated values round the edge. */
+vec3 predict_midpoint(const vec3 *values, const hierarchy *h, uint32_t edge);

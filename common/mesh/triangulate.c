@@ -12,7 +12,7 @@ unsigned hierarchy_leaf_triangles(const hierarchy *h, uint32_t face, uint32_t tr
     unsigned hanging = 0, with = 0, without = 0;
     for (unsigned k = 0; k < 3; k++) {
         corner[k] = hierarchy_corner_vertex(h, face, k);
-        middle[k] = hierarchy_midpoint_vertex(h, h->faces.items[face].edges[k]);
+        middle[k] = hierarchy_midpoint_vertex(h, face_edge(face, k));
         if (middle[k] == NO_INDEX)
             without = k;
         else
@@ -38,41 +38,70 @@ unsigned hierarchy_leaf_triangles(const hierarchy *h, uint32_t face, uint32_t tr
     return hanging + 1;
 }
 
-static void add_triangles(const hierarchy *h, uint32_t index, unsigned level, mesh *out) {
-    const hierarchy_face *face = &h->faces.items[index];
-    if (face->level == level || !face->is_hung) {
-        for (unsigned k = 0; k < 3; k++) out->faces[out->face_count][k] = hierarchy_corner_vertex(h, index, k);
-        out->face_count++;
-    } else if (face->children == NO_INDEX) {
-        out->face_count += hierarchy_leaf_triangles(h, index, &out->faces[out->face_count]);
-    } else {
-        for (unsigned k = 0; k < 4; k++) add_triangles(h, face->children + k, level, out);
+typedef struct {
+    const hierarchy *h;
+    unsigned level;
+    uint32_t (*next)[3]; /* the next triangle to write */
+    uint32_t *numbers;   /* for each vertex of the hierarchy: its number in the mesh, or NO_INDEX */
+    uint32_t *sources;   /* the reverse */
+    uint32_t vertex_count;
+} triangulation;
+
+/* Vertices are numbered as they are met, so that those of a triangle lie close together in memory. */
+static inline uint32_t number_vertex(triangulation *t, uint32_t vertex) {
+    uint32_t count = t->vertex_count, known = t->numbers[vertex], number = known < count ? known : count;
+    t->sources[count] = vertex;
+    t->vertex_count = count + (known == NO_INDEX);
+    return t->numbers[vertex] = number;
+}
+
+static void add_hung_leaf(triangulation *t, uint32_t face) {
+    for (unsigned count = hierarchy_leaf_triangles(t->h, face, t->next); count--; t->next++)
+        for (unsigned k = 0; k < 3; k++) (*t->next)[k] = number_vertex(t, (*t->next)[k]);
+}
+
+static void add_family(triangulation *t, uint32_t first_child, const uint32_t corners[3]) {
+    const hierarchy_family *family = family_of(t->h, first_child);
+    uint32_t a = number_vertex(t, family->vertices[3]), b = number_vertex(t, family->vertices[4]),
+             c = number_vertex(t, family->vertices[5]);
+    const uint32_t faces[4][3] = {{corners[0], a, c}, {a, corners[1], b}, {c, b, corners[2]}, {a, b, c}};
+    if (!family->halved || family->level == t->level) {
+        for (unsigned k = 0; k < 4; k++) set_triangle(t->next[k], faces[k][0], faces[k][1], faces[k][2]);
+        t->next += 4;
+        return;
+    }
+    for (unsigned k = 0; k < 4; k++) {
+        if (family->children[k] != NO_INDEX)
+            add_family(t, family->children[k], faces[k]);
+        else if (family->halved >> 4 * k & 7)
+            add_hung_leaf(t, first_child + k);
+        else
+            set_triangle(*t->next++, faces[k][0], faces[k][1], faces[k][2]);
     }
 }
 
+static void add_root(triangulation *t, uint32_t face) {
+    const hierarchy_root *root = &t->h->roots[face];
+    uint32_t corners[3];
+    for (unsigned k = 0; k < 3; k++) corners[k] = number_vertex(t, root->corners[k]);
+    if (!root->halved || !t->level)
+        set_triangle(*t->next++, corners[0], corners[1], corners[2]);
+    else if (root->children == NO_INDEX)
+        add_hung_leaf(t, face);
+    else
+        add_family(t, root->children, corners);
+}
+
 bool hierarchy_triangulate(const hierarchy *h, unsigned level, mesh *out, uint32_t **vertices) {
-    uint32_t *numbers = malloc(h->vertices.count * sizeof *numbers),
-             *sources = malloc(h->vertices.count * sizeof *sources);
-    out->faces = malloc((h->triangles + 3) * sizeof *out->faces);
-    out->face_count = out->vertex_count = 0;
-    *vertices = sources;
-    if (!numbers || !sources || !out->faces) {
-        free(numbers);
-        return false;
-    }
-    for (uint32_t face = 0; face < h->base_faces; face++) add_triangles(h, face, level, out);
-    memset(numbers, 0xff, h->vertices.count * sizeof *numbers);
-    uint32_t count = 0;
-    for (size_t face = 0; face < out->face_count; face++)
-        for (unsigned k = 0; k < 3; k++) {
-            uint32_t vertex = out->faces[face][k];
-            if (numbers[vertex] == NO_INDEX) {
-                sources[count] = vertex;
-                numbers[vertex] = count++;
-            }
-            out->faces[face][k] = numbers[vertex];
-        }
-    out->vertex_count = count;
-    free(numbers);
-    return true;
+    size_t count = h->vertices.count;
+    out->faces = allocate_block(h->triangles + 3, sizeof *out->faces);
+    *vertices = allocate_block(count + 1, sizeof **vertices);
+    triangulation t = {h, level, out->faces, allocate_block(count, sizeof *t.numbers), *vertices, 0};
+    bool fits = t.numbers && t.sources && t.next;
+    if (fits) memset(t.numbers, 0xff, count * sizeof *t.numbers);
+    for (uint32_t face = 0; fits && face < h->base_faces; face++) add_root(&t, face);
+    out->face_count = fits ? (uint32_t)(t.next - out->faces) : 0;
+    out->vertex_count = t.vertex_count;
+    free(t.numbers);
+    return fits;
 }

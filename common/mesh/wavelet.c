@@ -1,79 +1,122 @@
-/* Whole analysis and synthesis. */
+/* Whole analysis and synthesis, in place, one level at a time. */
+#include "common/base/vec4.h"
 #include "common/mesh/lifting.h"
+#include "common/mesh/wavelet_level.h"
+
+#include <string.h>
 
 void wavelet_free(wavelet *w) {
     free(w->details.items);
     free(w->values.items);
-    free(w->offsets.items);
     *w = (wavelet){.kind = w->kind};
 }
 
 bool wavelet_extend(wavelet *w, const hierarchy *h) {
-    return ARRAY_EXTEND(&w->details, h->vertices.count) && ARRAY_EXTEND(&w->offsets, h->vertices.count) &&
-           ARRAY_EXTEND(&w->values, h->points.count);
+    size_t count = h->vertices.count;
+    if (!ARRAY_RESERVE(&w->details, count + 1) || !ARRAY_RESERVE(&w->values, count + 1)) return false;
+    w->details.items[count] = w->values.items[count] = (vec3){0, 0, 0}; /* for load_value */
+    return ARRAY_EXTEND(&w->details, count) && ARRAY_EXTEND(&w->values, count);
 }
 
-/* Edges are halved in no order, so each would otherwise wait for memory. */
-static inline uint32_t fetch_ahead(const hierarchy *h, const index_array *edges, size_t i) {
-    enum { AHEAD = 8 };
-    if (i + 2 * (size_t)AHEAD < edges->count) {
-        const hierarchy_edge *soon = &h->edges.items[edges->items[i + AHEAD]];
-        __builtin_prefetch(&h->edges.items[edges->items[i + 2 * (size_t)AHEAD]]);
-        __builtin_prefetch(&h->points.items[soon->midpoint]);
-        __builtin_prefetch(&h->points.items[soon->ends[0]]);
-        __builtin_prefetch(&h->points.items[soon->ends[1]]);
-    }
-    return edges->items[i];
+/* One load, which also takes the start of the next item. That is why the arrays have an item to spare. */
+static inline vec4 load_value(const vec3 *values, uint32_t vertex) {
+    vec4 value;
+    memcpy(&value, &values[vertex], sizeof value);
+    return value;
 }
 
-static void analyse_level(wavelet *w, const hierarchy *h, unsigned level) {
-    const index_array *halved = &h->halved[level], *repeated = &h->repeated[level];
-    for (size_t i = 0; i < halved->count; i++) {
-        uint32_t midpoint = h->edges.items[fetch_ahead(h, halved, i)].midpoint;
-        w->offsets.items[h->points.items[midpoint].vertex] =
-            vec3_sub(w->values.items[midpoint], predict_midpoint(w, h, halved->items[i]));
+static inline vec4 load_pair(const vec3 *values, const uint32_t pair[2]) {
+    return load_value(values, pair[0]) + load_value(values, pair[1]);
+}
+
+static inline vec4 predict(const vec3 *values, const hierarchy *h, uint32_t edge) {
+    butterfly b;
+    if (!find_butterfly(h, edge, &b)) return vec4_from(predict_midpoint(values, h, edge));
+    return load_pair(values, b.ends) * 0.5f + load_pair(values, b.apexes) * 0.125f -
+           (load_pair(values, b.wings) + load_pair(values, b.wings + 2)) * 0.0625f;
+}
+
+/* Each of these steps adds or takes away, as `sign` says. */
+static void predict_midpoints(const hierarchy *h, const uint32_t *midpoints, size_t count, float sign, vec3 *values) {
+    const hierarchy shape = *h; /* a copy, which stores to `values` cannot change, stays in registers */
+    for (size_t i = 0; i < count; i++) {
+        uint32_t vertex = midpoints[i];
+        vec4 prediction = predict(values, &shape, shape.vertices.items[vertex].edge);
+        values[vertex] = vec3_from(vec4_from(values[vertex]) + prediction * sign);
     }
-    for (size_t i = 0; i < repeated->count; i++) {
-        uint32_t point = repeated->items[i];
-        w->values.items[point] = vec3_add(w->values.items[h->points.items[point].finer], lifting_update(w, h, point));
-    }
-    for (size_t i = 0; i < halved->count; i++) {
-        uint32_t vertex = hierarchy_midpoint_vertex(h, halved->items[i]);
-        vec3 offset = w->offsets.items[vertex];
-        w->details.items[vertex] =
-            w->kind == CHANNEL_SHAPE ? into_frame(edge_frame(w, h, halved->items[i]), offset) : offset;
+}
+
+static void update_ends(const hierarchy *h, const uint32_t *midpoints, size_t count, float sign, vec3 *values) {
+    for (size_t i = 0; i < count; i++)
+        for (unsigned k = 0; k < 2; k++) {
+            uint32_t vertex = midpoints[i], end = edge_corner(h, h->vertices.items[vertex].edge, k);
+            values[end] = vec3_add_scaled(values[end], values[vertex], sign * update_share(h, end, vertex));
+        }
+}
+
+static void analyse_level(wavelet *w, const hierarchy *h, const uint32_t *midpoints, size_t count) {
+    vec3 *values = w->details.items;
+    predict_midpoints(h, midpoints, count, -1, values);
+    update_ends(h, midpoints, count, 1, values);
+    for (size_t i = 0; i < count && w->kind == CHANNEL_SHAPE; i++) {
+        uint32_t vertex = midpoints[i];
+        values[vertex] = into_frame(edge_frame(values, h, h->vertices.items[vertex].edge), values[vertex]);
     }
 }
 
 bool wavelet_analyse(wavelet *w, const hierarchy *h, const vec3 *vertex_values) {
-    if (!wavelet_extend(w, h)) return false;
-    for (size_t v = 0; v < h->vertices.count; v++) w->values.items[h->vertices.items[v]] = vertex_values[v];
-    for (unsigned level = h->levels; level--;) analyse_level(w, h, level);
-    for (uint32_t v = 0; v < h->base_vertices; v++) {
-        vec3 value = w->values.items[v];
-        w->details.items[v] =
-            w->kind == CHANNEL_SHAPE ? into_frame(base_frame(h, v), vec3_sub(value, h->anchors[v])) : value;
+    midpoint_list all = {0};
+    bool fits = wavelet_extend(w, h) && hierarchy_list_midpoints(h, &all);
+    if (fits) {
+        vec3 *details = w->details.items;
+        for (size_t v = 0; v < h->vertices.count; v++) details[v] = w->values.items[v] = vertex_values[v];
+        for (unsigned level = h->levels; level--;)
+            analyse_level(w, h, all.vertices + all.starts[level], all.starts[level + 1] - all.starts[level]);
+        for (uint32_t v = 0; v < h->base_vertices && w->kind == CHANNEL_SHAPE; v++)
+            details[v] = into_frame(base_frame(h, v), vec3_sub(details[v], h->anchors[v]));
     }
+    free(all.vertices);
+    return fits;
+}
+
+vec3 synthesise_base(const wavelet *w, const hierarchy *h, uint32_t vertex) {
+    vec3 detail = w->details.items[vertex];
+    return w->kind == CHANNEL_SHAPE ? vec3_add(h->anchors[vertex], out_of_frame(base_frame(h, vertex), detail))
+                                    : detail;
+}
+
+bool synthesise_level(const wavelet *w, const hierarchy *h, const uint32_t *midpoints, size_t count, vec3 *values) {
+    uint32_t *detailed = malloc((count + 1) * sizeof *detailed);
+    size_t detailed_count = 0;
+    if (!detailed) return false;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t vertex = detailed[detailed_count] = midpoints[i];
+        detailed_count += !detail_is_zero(values[vertex] = w->details.items[vertex]);
+    }
+    for (size_t i = 0; i < detailed_count && w->kind == CHANNEL_SHAPE; i++) {
+        uint32_t vertex = detailed[i];
+        values[vertex] = out_of_frame(edge_frame(values, h, h->vertices.items[vertex].edge), values[vertex]);
+    }
+    update_ends(h, detailed, detailed_count, -1, values);
+    predict_midpoints(h, midpoints, count, 1, values);
+    free(detailed);
     return true;
 }
 
-static void synthesise_level(wavelet *w, const hierarchy *h, unsigned level) {
-    const index_array *halved = &h->halved[level], *repeated = &h->repeated[level];
-    for (size_t i = 0; i < halved->count; i++) synthesise_offset(w, h, fetch_ahead(h, halved, i));
-    for (size_t i = 0; i < repeated->count; i++)
-        w->values.items[h->points.items[repeated->items[i]].finer] = synthesise_repeat(w, h, repeated->items[i]);
-    for (size_t i = 0; i < halved->count; i++) {
-        uint32_t edge = fetch_ahead(h, halved, i);
-        w->values.items[h->edges.items[edge].midpoint] = synthesise_midpoint(w, h, edge);
+bool wavelet_synthesise_observed(wavelet *w, const hierarchy *h, level_observer *observe, void *context) {
+    midpoint_list all = {0};
+    bool fits = wavelet_extend(w, h) && hierarchy_list_midpoints(h, &all);
+    for (uint32_t v = 0; fits && v < h->base_vertices; v++) w->values.items[v] = synthesise_base(w, h, v);
+    for (unsigned level = 0; fits && level <= h->levels; level++) {
+        if (observe) observe(context, &all, level);
+        fits = level == h->levels || synthesise_level(w, h, all.vertices + all.starts[level],
+                                                      all.starts[level + 1] - all.starts[level], w->values.items);
     }
+    free(all.vertices);
+    return fits;
 }
 
-bool wavelet_synthesise(wavelet *w, const hierarchy *h) {
-    if (!wavelet_extend(w, h)) return false;
-    for (uint32_t v = 0; v < h->base_vertices; v++) w->values.items[v] = synthesise_base(w, h, v);
-    for (unsigned level = 0; level < h->levels; level++) synthesise_level(w, h, level);
-    return true;
-}
+bool wavelet_synthesise(wavelet *w, const hierarchy *h) { return wavelet_synthesise_observed(w, h, NULL, NULL); }
 
 bool wavelet_mesh(const wavelet *shape, const hierarchy *h, unsigned level, mesh *out) {
     uint32_t *vertices;

@@ -1,125 +1,208 @@
-/* Incremental synthesis: repeats the lifting steps only round the points that have changed, level by level. */
-#include "common/mesh/lifting.h"
+#include "common/mesh/wavelet_update.h"
+
+#include "common/mesh/wavelet_level.h"
 
 #include <string.h>
 
-enum { MARK_LISTED = 1 };
+/* Rings of faces. A value turns the frames round it, whose details move their ends, which lie in further stencils. */
+enum { REACH = 2 };
+
+enum { RING_IS_LISTED = 1, MIDPOINT_IS_LISTED = 2 };
 
 typedef struct {
     wavelet *w;
     const hierarchy *h;
     wavelet_changes *changes;
+    size_t known_families;
     bool fits;
 } update;
 
 void wavelet_changes_free(wavelet_changes *changes) {
-    for (unsigned level = 0; level <= HIERARCHY_MAX_LEVEL; level++) free(changes->edited[level].items);
-    free(changes->marks.items);
-    free(changes->moved.items);
+    for (unsigned level = 0; level < HIERARCHY_MAX_LEVEL; level++) free(changes->faces[level].items);
+    void *blocks[] = {changes->edited.items,         changes->moved.items,       changes->base_values.items,
+                      changes->work.items,           changes->history.items,     changes->midpoints.items,
+                      changes->face_is_listed.items, changes->vertex_marks.items};
+    for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
     *changes = (wavelet_changes){0};
 }
 
-static bool list_point(wavelet_changes *changes, const hierarchy *h, uint32_t point) {
-    if (point == NO_INDEX || changes->marks.items[point]) return true;
-    if (!ARRAY_PUSH(&changes->edited[h->points.items[point].level], point)) return false;
-    changes->marks.items[point] = MARK_LISTED;
-    return true;
+static family_values *history_of(const update *u, uint32_t first_child) {
+    return &u->changes->history.items[family_of(u->h, first_child) - u->h->families.items];
 }
 
-bool wavelet_note_edit(wavelet_changes *changes, const hierarchy *h, uint32_t index) {
-    if (index >= changes->known_points) return true;
-    const hierarchy_point *point = &h->points.items[index];
-    return list_point(changes, h, point->is_midpoint ? h->edges.items[point->source].ends[0] : index);
-}
-
-static void touch(update *u, uint32_t point) { u->fits &= list_point(u->changes, u->h, point); }
-
-/* A point at the rim of its level has no ring, but its source knows the neighbours that exist. */
-static void touch_neighbours(update *u, uint32_t index) {
+static void record_level(void *context, const midpoint_list *midpoints, unsigned level) {
+    const update *u = context;
     const hierarchy *h = u->h;
-    const hierarchy_point *point = &h->points.items[index];
-    if (point->ring != NO_INDEX) {
-        for (uint32_t i = 0; i < point->valence; i++) touch(u, h->spokes.items[point->ring + i].point);
-    } else if (point->is_midpoint) {
-        const hierarchy_edge *edge = &h->edges.items[point->source];
-        for (unsigned side = 0; side < 2; side++) {
-            touch(u, h->points.items[edge->ends[side]].finer);
-            for (unsigned k = 0; k < 3 && edge->faces[side] != NO_INDEX; k++)
-                touch(u, h->edges.items[h->faces.items[edge->faces[side]].edges[k]].midpoint);
+    const vec3 *values = u->w->values.items;
+    if (!level) memcpy(u->changes->base_values.items, values, h->base_vertices * sizeof *values);
+    for (size_t i = level ? midpoints->starts[level - 1] : 0; i < midpoints->starts[level]; i++) {
+        uint32_t vertex = midpoints->vertices[i], owner = h->vertices.items[vertex].edge;
+        uint32_t edges[2] = {owner, edge_twin(h, owner)};
+        for (unsigned k = 0; k < 2 && edges[k] != NO_INDEX; k++) {
+            uint32_t children = hierarchy_children(h, edge_face(edges[k]));
+            if (children == NO_INDEX) continue;
+            history_of(u, children)->of[edge_side(edges[k])] = values[edge_start(h, edges[k])];
+            history_of(u, children)->of[3 + edge_side(edges[k])] = values[vertex];
         }
-    } else {
-        const hierarchy_point *coarse = &h->points.items[point->source];
-        for (uint32_t i = 0; i < coarse->valence; i++)
-            touch(u, h->edges.items[h->spokes.items[coarse->ring + i].edge].midpoint);
     }
 }
 
-static size_t widen(update *u, const index_array *list, size_t first) {
-    size_t end = list->count;
-    for (size_t i = first; i < end; i++) touch_neighbours(u, list->items[i]);
+bool wavelet_restart(wavelet *w, const hierarchy *h, wavelet_changes *changes) {
+    update u = {.w = w, .h = h, .changes = changes};
+    bool fits = ARRAY_EXTEND(&changes->base_values, h->base_vertices) &&
+                ARRAY_EXTEND(&changes->history, h->families.count) &&
+                wavelet_synthesise_observed(w, h, record_level, &u);
+    changes->edited.count = 0;
+    changes->known_vertices = fits ? h->vertices.count : 0;
+    return fits;
+}
+
+static void list_face(update *u, uint32_t face, unsigned level) {
+    bool *is_listed = &u->changes->face_is_listed.items[face];
+    if (level < u->h->levels && !*is_listed) u->fits &= *is_listed = ARRAY_PUSH(&u->changes->faces[level], face);
+}
+
+/* Lists the faces round the corners of those from `first` on. Where no face is split, nothing can change. */
+static size_t widen(update *u, unsigned level, size_t first) {
+    const hierarchy *h = u->h;
+    const index_array *faces = &u->changes->faces[level];
+    size_t end = faces->count;
+    for (size_t i = first; i < end; i++)
+        for (unsigned k = 0; k < 3; k++) {
+            uint32_t edge = face_edge(faces->items[i], k), vertex = edge_start(h, edge);
+            uint8_t *marks = &u->changes->vertex_marks.items[vertex];
+            if (*marks || h->vertices.items[vertex].depth == level) continue;
+            *marks = RING_IS_LISTED;
+            FOR_EACH_SPOKE(spoke, h, edge_rewind(h, edge)) list_face(u, edge_face(spoke), level);
+        }
     return end;
 }
 
-static void set_value(update *u, uint32_t point, vec3 value) {
-    vec3 *stored = &u->w->values.items[point];
-    bool is_new = point >= u->changes->known_points;
-    if (!is_new && stored->x == value.x && stored->y == value.y && stored->z == value.z) {
-        *stored = value;
-        return;
-    }
-    *stored = value;
-    touch(u, point);
-    if (u->h->points.items[point].finer == NO_INDEX)
-        u->fits &= ARRAY_PUSH(&u->changes->moved, u->h->points.items[point].vertex);
+static void load_corners(const update *u, uint32_t face, unsigned level) {
+    const hierarchy *h = u->h;
+    vec3 *work = u->changes->work.items;
+    for (unsigned k = 0; k < 3 && !level; k++)
+        work[h->roots[face].corners[k]] = u->changes->base_values.items[h->roots[face].corners[k]];
+    for (unsigned k = 0; k < 6 && level; k++) work[family_of(h, face)->vertices[k]] = history_of(u, face)->of[k];
 }
 
-/* Visits each halved edge between two listed points once: from its first end. */
-static void refresh_edges(update *u, const index_array *list, bool midpoints) {
+static int compare_keys(const void *a, const void *b) {
+    const uint32_t *left = a, *right = b;
+    return left[0] != right[0] ? (left[0] > right[0]) - (left[0] < right[0]) : (int)left[1] - (int)right[1];
+}
+
+/* Appends the midpoints of the first `count` faces: those that have a detail, each as its place, side and vertex, or
+ * else those that have none. */
+static void list_midpoints(update *u, unsigned level, size_t count, bool detailed) {
     const hierarchy *h = u->h;
-    for (size_t i = 0; i < list->count; i++) {
-        const hierarchy_point *point = &h->points.items[list->items[i]];
-        for (uint32_t s = 0; point->finer != NO_INDEX && s < point->valence; s++) {
-            hierarchy_spoke spoke = h->spokes.items[point->ring + s];
-            const hierarchy_edge *edge = &h->edges.items[spoke.edge];
-            if (edge->midpoint == NO_INDEX || (edge->ends[0] == spoke.point && u->changes->marks.items[spoke.point]))
-                continue;
-            if (midpoints)
-                set_value(u, edge->midpoint, synthesise_midpoint(u->w, h, spoke.edge));
-            else
-                synthesise_offset(u->w, h, spoke.edge);
+    index_array *out = &u->changes->midpoints;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t children = hierarchy_children(h, u->changes->faces[level].items[i]);
+        for (unsigned k = 0; k < 3 && children != NO_INDEX; k++) {
+            uint32_t vertex = family_of(h, children)->vertices[3 + k], edge = h->vertices.items[vertex].edge;
+            uint8_t *marks = &u->changes->vertex_marks.items[vertex];
+            if (*marks || detail_is_zero(u->w->details.items[vertex]) == detailed) continue;
+            *marks = MIDPOINT_IS_LISTED;
+            if (detailed)
+                u->fits &= ARRAY_PUSH(out, hierarchy_place(h, edge_face(edge))) && ARRAY_PUSH(out, edge_side(edge));
+            u->fits &= ARRAY_PUSH(out, vertex);
         }
     }
+}
+
+/* The faces after the first `targets` only lend their details. */
+static void synthesise_listed(update *u, unsigned level, size_t targets) {
+    const index_array *faces = &u->changes->faces[level];
+    index_array *list = &u->changes->midpoints;
+    for (size_t i = 0; i < faces->count; i++) load_corners(u, faces->items[i], level);
+    list->count = 0;
+    list_midpoints(u, level, faces->count, true);
+    if (!u->fits) return;
+    list->count /= 3;
+    if (list->count) qsort(list->items, list->count, 3 * sizeof *list->items, compare_keys);
+    for (size_t i = 0; i < list->count; i++) list->items[i] = list->items[3 * i + 2];
+    list_midpoints(u, level, targets, false);
+    u->fits &= synthesise_level(u->w, u->h, list->items, list->count, u->changes->work.items);
+    for (size_t i = 0; i < list->count; i++) u->changes->vertex_marks.items[list->items[i]] = 0;
+}
+
+/* True when the value is different, if only in the sign of a zero. */
+static bool replace(vec3 *stored, vec3 value) {
+    uint32_t before[3], after[3];
+    memcpy(before, stored, sizeof before);
+    memcpy(after, &value, sizeof after);
+    *stored = value;
+    return memcmp(before, after, sizeof before) != 0;
+}
+
+static void publish(update *u, uint32_t vertex, unsigned level, vec3 value) {
+    if (u->h->vertices.items[vertex].depth == level && replace(&u->w->values.items[vertex], value) &&
+        vertex < u->changes->known_vertices)
+        u->fits &= ARRAY_PUSH(&u->changes->moved, vertex);
+}
+
+static void store_family(update *u, uint32_t first_child) {
+    /* The children that meet at each of a family's vertices. */
+    static const uint8_t CHILDREN_AT[6] = {1, 2, 4, 11, 14, 13};
+    const hierarchy_family *family = family_of(u->h, first_child);
+    bool is_new = (size_t)(family - u->h->families.items) >= u->known_families;
+    unsigned stale = 0;
+    for (unsigned k = 0; k < 6; k++) {
+        vec3 value = u->changes->work.items[family->vertices[k]];
+        if (!replace(&history_of(u, first_child)->of[k], value) && !is_new) continue;
+        stale |= CHILDREN_AT[k];
+        publish(u, family->vertices[k], family->level, value);
+    }
+    for (unsigned k = 0; k < 4; k++)
+        if (stale >> k & 1) list_face(u, first_child + k, family->level);
 }
 
 static void update_level(update *u, unsigned level) {
     const hierarchy *h = u->h;
-    index_array *list = &u->changes->edited[level];
-    /* A value turns the frames of the edges round its faces; their details move their ends. */
-    size_t widened = widen(u, list, 0);
-    refresh_edges(u, list, false);
-    for (size_t i = 0; i < list->count; i++) {
-        uint32_t finer = h->points.items[list->items[i]].finer;
-        if (finer != NO_INDEX) set_value(u, finer, synthesise_repeat(u->w, h, list->items[i]));
+    index_array *faces = &u->changes->faces[level];
+    size_t widened = 0;
+    for (unsigned ring = 0; ring < REACH; ring++) widened = widen(u, level, widened);
+    for (size_t i = u->known_families; i < h->families.count; i++)
+        if (h->families.items[i].level == level + 1) list_face(u, h->families.items[i].parent, level);
+    size_t targets = faces->count;
+    for (unsigned ring = 0; ring < REACH; ring++) widened = widen(u, level, widened);
+    synthesise_listed(u, level, targets);
+    for (size_t i = 0; i < faces->count; i++) {
+        uint32_t face = faces->items[i], children = hierarchy_children(h, face);
+        if (i < targets && children != NO_INDEX) store_family(u, children);
+        u->changes->face_is_listed.items[face] = false;
+        for (unsigned k = 0; k < 3; k++) u->changes->vertex_marks.items[hierarchy_corner_vertex(h, face, k)] = 0;
     }
-    /* Those ends are in the stencil of every edge at their neighbours. */
-    widen(u, list, widened);
-    refresh_edges(u, list, true);
-    while (list->count) u->changes->marks.items[list->items[--list->count]] = 0;
+    faces->count = 0;
+}
+
+static void note_edit(update *u, uint32_t vertex) {
+    const hierarchy *h = u->h;
+    hierarchy_vertex at = h->vertices.items[vertex];
+    if (at.level) {
+        list_face(u, edge_face(at.edge), at.level - 1u);
+        return;
+    }
+    publish(u, vertex, 0, u->changes->base_values.items[vertex] = synthesise_base(u->w, h, vertex));
+    FOR_EACH_SPOKE(spoke, h, at.edge) list_face(u, edge_face(spoke), 0);
 }
 
 bool wavelet_update(wavelet *w, const hierarchy *h, wavelet_changes *changes) {
-    if (!wavelet_extend(w, h) || !ARRAY_EXTEND(&changes->marks, h->points.count)) return false;
-    update u = {w, h, changes, true};
+    update u = {w, h, changes, changes->history.count, true};
+    size_t known = changes->known_vertices;
     changes->moved.count = 0;
-    for (size_t index = changes->known_points; index < h->points.count; index++) {
-        const hierarchy_point *point = &h->points.items[index];
-        touch(&u, point->is_midpoint ? h->edges.items[point->source].ends[0]
-                  : point->level     ? point->source
-                                     : (uint32_t)index);
+    u.fits = wavelet_extend(w, h) && ARRAY_EXTEND(&changes->history, h->families.count) &&
+             ARRAY_EXTEND(&changes->work, h->vertices.count + 1) &&
+             ARRAY_EXTEND(&changes->vertex_marks, h->vertices.count) &&
+             ARRAY_EXTEND(&changes->face_is_listed, h->face_count);
+    for (size_t i = 0; u.fits && i < changes->edited.count; i++) note_edit(&u, changes->edited.items[i]);
+    for (unsigned level = 0; u.fits && level < h->levels; level++) update_level(&u, level);
+    for (size_t v = known; u.fits && v < h->vertices.count; v++) u.fits = ARRAY_PUSH(&changes->moved, (uint32_t)v);
+    if (!u.fits) {
+        wavelet_changes_free(changes);
+        return false;
     }
-    for (size_t i = 0; i < changes->edited[0].count; i++)
-        set_value(&u, changes->edited[0].items[i], synthesise_base(w, h, changes->edited[0].items[i]));
-    for (unsigned level = 0; level <= h->levels; level++) update_level(&u, level);
-    changes->known_points = h->points.count;
-    return u.fits;
+    changes->edited.count = 0;
+    changes->known_vertices = h->vertices.count;
+    return true;
 }

@@ -16,19 +16,19 @@ typedef struct {
     const wavelet *exact;
     vec3 mean;          /* taken off the base vertices' details */
     quantised *details; /* for each vertex of the source */
-    uint32_t *below;
-    vec3 *guesses;      /* for each vertex of the source: the detail that a decoder has now */
+    uint8_t *below;
     squared_error left; /* of the whole channel */
     float area;
-    float plane_errors[MAX_PLANES + 1]; /* the mean squared error with this many planes still to come */
+    double removed[MAX_PLANES]; /* the squared error that each plane has removed */
 } channel_encoder;
 
 /* `target` is the hierarchy that grows as a decoder's would; both channels must start before it grows. */
 void channel_encoder_init(channel_encoder *e, hierarchy *target, const encode_input *input, channel kind, vec3 mean);
 void channel_encoder_free(channel_encoder *e);
 
-/* Catches up with the passes just coded on the region, and returns the error that they removed. */
-squared_error channel_encoder_account(channel_encoder *e, region area);
+/* Starts the coder of an encoder whose details are quantised. */
+void channel_encoder_start(channel_encoder *e, hierarchy *target, channel kind, channel_settings settings,
+                           const priors *beliefs);
 
 typedef struct {
     ARRAY(model_segment) segments;

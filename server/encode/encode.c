@@ -8,7 +8,7 @@ struct encoding {
     const encode_input *input;
     head_parameters head;
     hierarchy surface;
-    reconstruction values[CHANNEL_COUNT];
+    wavelet values[CHANNEL_COUNT];
     segment_list list;
     float errors_left[MAX_PLANES + 1]; /* mean squared distances from the finished shape, by planes to come */
 };
@@ -47,14 +47,18 @@ static void find_distances_removed(segment_list *list, float finished_error) {
 }
 
 /* Flat faces also cut through the curved surface, but only at the base, before smoothing. */
-static void note_errors_left(encoding *coded, const channel_encoder *shape) {
-    const channel_coder *c = &shape->coder;
+static double measure_chords(const channel_coder *c) {
     double chords = 0;
-    for (uint32_t f = 0; f < c->h->base_faces; f++)
-        chords += pow(c->sizes[f] * c->faces.items[f].bend, 2) / shape->area;
-    for (unsigned plane = 0; plane <= c->settings.planes; plane++)
-        coded->errors_left[plane] = fmaxf(0, shape->plane_errors[plane] - shape->plane_errors[0]);
-    coded->errors_left[c->settings.planes] += (float)chords;
+    for (uint32_t f = 0; f < c->h->base_faces; f++) chords += pow(c->sizes[f] * c->bends.items[f], 2);
+    return chords;
+}
+
+static void note_errors_left(encoding *coded, const channel_encoder *shape, double chords) {
+    unsigned planes = shape->coder.settings.planes;
+    for (unsigned plane = 0; plane < planes; plane++)
+        coded->errors_left[plane + 1] =
+            coded->errors_left[plane] + (float)(fmax(0, shape->removed[plane]) / shape->area);
+    coded->errors_left[planes] += (float)(chords / shape->area);
 }
 
 encoding *encode(const encode_input *input, failure *why) {
@@ -75,22 +79,24 @@ encoding *encode(const encode_input *input, failure *why) {
         coded->head.channels[kind] = encoders[kind].coder.settings;
     }
     const channel_encoder *shape = &encoders[CHANNEL_SHAPE];
-    note_errors_left(coded, shape);
+    double chords = measure_chords(&shape->coder);
     for (channel kind = 0; kind < channels; kind++) channel_encoder_run(&encoders[kind], &coded->list);
+    note_errors_left(coded, shape, chords);
     float finished_error = (float)(fmax(0, shape->left.value) / shape->area);
     for (channel kind = 0; kind < channels; kind++) {
-        must_fit(channel_coder_extend(&encoders[kind].coder) &&
-                 reconstruction_update(&coded->values[kind], &encoders[kind].coder));
+        coded->values[kind] = encoders[kind].coder.transform;
+        encoders[kind].coder.transform = (wavelet){0};
         channel_encoder_free(&encoders[kind]);
+        must_fit(wavelet_synthesise(&coded->values[kind], &coded->surface));
     }
-    locate_segments(&coded->list, &coded->surface, &coded->values[CHANNEL_SHAPE].transform);
+    locate_segments(&coded->list, &coded->surface, &coded->values[CHANNEL_SHAPE]);
     find_distances_removed(&coded->list, finished_error);
     return coded;
 }
 
 void encoding_free(encoding *coded) {
     if (!coded) return;
-    for (channel kind = 0; kind < CHANNEL_COUNT; kind++) reconstruction_free(&coded->values[kind]);
+    for (channel kind = 0; kind < CHANNEL_COUNT; kind++) wavelet_free(&coded->values[kind]);
     hierarchy_free(&coded->surface);
     segment_list_free(&coded->list);
     free(coded);
@@ -99,7 +105,7 @@ void encoding_free(encoding *coded) {
 size_t encoding_bytes(const encoding *coded) { return coded->input->base->bytes.count + coded->list.bytes.count; }
 
 void encoding_mesh(encoding *coded, mesh *out) {
-    const reconstruction *colour = coded->head.has_colour ? &coded->values[CHANNEL_COLOUR] : NULL;
+    const wavelet *colour = coded->head.has_colour ? &coded->values[CHANNEL_COLOUR] : NULL;
     must_fit(reconstruction_mesh(&coded->values[CHANNEL_SHAPE], colour, coded->head.mean_colour, &coded->surface,
                                  HIERARCHY_MAX_LEVEL, out));
 }
@@ -150,27 +156,4 @@ bool encoding_write(const encoding *coded, const model_facts *facts, byte_buffer
     free(head.items);
     free(saliency);
     return valid;
-}
-
-size_t encode_rate_curve(const encode_input *input, size_t max_bytes, rate_point curve[RATE_CURVE_POINTS]) {
-    hierarchy surface;
-    failure why;
-    must_fit(hierarchy_init(&surface, &input->base->base, &why));
-    channel_encoder e;
-    channel_encoder_init(&e, &surface, input, CHANNEL_SHAPE, (vec3){0, 0, 0});
-    byte_buffer bytes = {0};
-    range_coder coder = range_encoder(&bytes);
-    segment_start whole = root_segment(&surface);
-    size_t count = 0;
-    for (;; channel_encoder_account(&e, whole.area)) {
-        size_t total = input->base->bytes.count + bytes.count;
-        curve[count++] = (rate_point){(float)total, (float)sqrt(fmax(0, e.left.value) / e.area),
-                                      (float)sqrt(fmax(0, e.left.shading) / e.area)};
-        if (total > max_bytes || whole.pass == channel_passes(&e.coder)) break;
-        code_pass(&e.coder, &coder, &whole);
-    }
-    free(bytes.items);
-    channel_encoder_free(&e);
-    hierarchy_free(&surface);
-    return count;
 }

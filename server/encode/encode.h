@@ -47,15 +47,3 @@ typedef struct {
 } model_facts;
 
 bool encoding_write(const encoding *coded, const model_facts *facts, byte_buffer *file, failure *why);
-
-/* What is left of the details after so many bytes, the base's included. Add the fit's own error in quadrature. */
-typedef struct {
-    float bytes;
-    float rms;        /* of position */
-    float normal_rms; /* in radians; about 0.09 at 30 dB */
-} rate_point;
-
-enum { RATE_CURVE_POINTS = 128 };
-
-/* A quick curve for comparing remeshes: the shape as one stream, stopped past `max_bytes`. Returns its length. */
-size_t encode_rate_curve(const encode_input *input, size_t max_bytes, rate_point curve[RATE_CURVE_POINTS]);

@@ -9,9 +9,9 @@ typedef struct {
 
 /* Two levels are enough for a sphere that only has to be about right. */
 static void add_face(extent *box, const hierarchy *h, const wavelet *shape, uint32_t index, unsigned levels) {
-    const hierarchy_face *face = &h->faces.items[index];
-    if (levels && face->children != NO_INDEX) {
-        for (unsigned k = 0; k < 4; k++) add_face(box, h, shape, face->children + k, levels - 1);
+    uint32_t children = hierarchy_children(h, index);
+    if (levels && children != NO_INDEX) {
+        for (unsigned k = 0; k < 4; k++) add_face(box, h, shape, children + k, levels - 1);
         return;
     }
     vec3 p[3];
@@ -28,10 +28,9 @@ void locate_segments(segment_list *list, const hierarchy *h, const wavelet *shap
         region area = list->regions.items[i];
         extent box = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}, 0};
         for (uint32_t f = 0; f < area.count; f++) add_face(&box, h, shape, area.first + f, area.count > 16 ? 1 : 2);
-        const hierarchy_face *first = &h->faces.items[area.first];
         model_segment *s = &list->segments.items[i];
-        s->first = (double)first->place / hierarchy_span(h, 0);
-        s->count = (double)area.count * hierarchy_span(h, first->level) / hierarchy_span(h, 0);
+        s->first = (double)hierarchy_place(h, area.first) / hierarchy_span(h, 0);
+        s->count = (double)area.count * hierarchy_span(h, hierarchy_level(h, area.first)) / hierarchy_span(h, 0);
         s->area = fmaxf(box.area, 1e-20f);
         s->centre = vec3_lerp(box.low, box.high, 0.5f);
         s->radius = vec3_distance(box.low, box.high) / 2;
@@ -43,12 +42,11 @@ uint8_t *sample_saliency(const hierarchy *h, const float *saliency) {
     size_t count = (size_t)h->base_faces << 2 * level;
     uint32_t span = hierarchy_span(h, level);
     float *sums = allocate(count, sizeof *sums);
-    for (uint32_t f = 0; f < h->faces.count; f++) {
-        const hierarchy_face *face = &h->faces.items[f];
-        if (face->children != NO_INDEX) continue;
-        float mean = 0, share = (float)hierarchy_span(h, face->level) / (float)span;
+    for (uint32_t f = 0; f < h->face_count; f++) {
+        if (hierarchy_children(h, f) != NO_INDEX) continue;
+        float mean = 0, share = (float)hierarchy_span(h, hierarchy_level(h, f)) / (float)span;
         for (unsigned k = 0; k < 3; k++) mean += saliency[hierarchy_corner_vertex(h, f, k)] / 3;
-        for (uint32_t i = 0; (float)i < share; i++) sums[face->place / span + i] += mean * fminf(share, 1);
+        for (uint32_t i = 0; (float)i < share; i++) sums[hierarchy_place(h, f) / span + i] += mean * fminf(share, 1);
     }
     uint8_t *bytes = allocate(count, 1);
     for (size_t i = 0; i < count; i++) bytes[i] = colour_byte(sums[i]);

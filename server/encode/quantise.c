@@ -16,25 +16,20 @@ static const float SHADING_ENERGY = 3;
 static const float TANGENT_SHADING = 0.1f;
 
 typedef struct {
-    uint32_t vertex, face, place, index;
+    uint32_t vertex, face, place;
     unsigned depth;
 } source_slot;
 
 static void for_each_detail(channel_encoder *e, void (*visit)(channel_encoder *, source_slot, void *), void *context) {
     const hierarchy *h = e->truth.source;
-    for (uint32_t p = 0; p < h->points.count; p++) {
-        const hierarchy_point *point = &h->points.items[p];
-        if ((point->level && !point->is_midpoint) || point->vertex >= e->exact->details.count) continue;
-        uint32_t face = point->level ? h->edges.items[point->source].faces[0] : hierarchy_vertex_owner(h, p);
-        visit(e,
-              (source_slot){point->vertex, face, h->faces.items[face].place,
-                            point->level ? h->base_vertices + point->source : p, point->level},
-              context);
+    for (uint32_t vertex = 0; vertex < h->vertices.count && vertex < e->exact->details.count; vertex++) {
+        uint32_t face = hierarchy_vertex_owner(h, vertex);
+        visit(e, (source_slot){vertex, face, hierarchy_place(h, face), h->vertices.items[vertex].level}, context);
     }
 }
 
 static vec3 exact_detail(const channel_encoder *e, uint32_t vertex) {
-    vec3 detail = e->exact->details.items[vertex];
+    vec3 detail = vertex < e->exact->details.count ? e->exact->details.items[vertex] : (vec3){0, 0, 0};
     return vertex < e->truth.source->base_vertices ? vec3_sub(detail, e->mean) : detail;
 }
 
@@ -48,9 +43,10 @@ static squared_error error_of(const channel_encoder *e, vec3 miss, vec3 coarsene
 }
 
 static unsigned deepest_detail(const hierarchy *h, const wavelet *exact) {
-    for (unsigned level = h->levels; level; level--)
-        if (hierarchy_midpoint_vertex(h, h->halved[level - 1].items[0]) < exact->details.count) return level;
-    return 0;
+    unsigned deepest = 0;
+    for (size_t vertex = 0; vertex < h->vertices.count && vertex < exact->details.count; vertex++)
+        if (h->vertices.items[vertex].level > deepest) deepest = h->vertices.items[vertex].level;
+    return deepest;
 }
 
 /* By step code: the error of the components that such a step just drops, and the error of keeping them at a step of 1.
@@ -61,9 +57,9 @@ typedef struct {
 
 static void tally_detail(channel_encoder *e, source_slot at, void *context) {
     step_histogram *histogram = context;
-    vec3 detail = divide(exact_detail(e, at.vertex), slot_coarseness(e->truth.source, e->coder.kind, at.index));
+    vec3 detail = divide(exact_detail(e, at.vertex), detail_coarseness(e->truth.source, e->coder.kind, at.vertex));
     float support = support_at(&e->coder, at.place, at.depth),
-          unit = step_at(&e->coder, at.place, at.depth) / step_size(0);
+          unit = scale_at(&e->coder, at.place, at.depth)->step / step_size(0);
     for (int k = 0; k < 3; k++) {
         float size = fabsf(vec3_component(detail, k));
         unsigned code = step_code(size / unit);
@@ -77,17 +73,14 @@ static uint16_t choose_step(channel_encoder *e, float rms) {
     step_histogram histogram = {{0}, {0}};
     for_each_detail(e, tally_detail, &histogram);
     for (int code = MAX_STEP_CODE; code--;) histogram.dropped[code] += histogram.dropped[code + 1];
-    float errors[MAX_STEP_CODE];
     double kept = 0;
     unsigned code = 0;
     for (unsigned planes_left = 8 * (MAX_PLANES - 2);; code++) {
         kept += histogram.kept[code];
-        errors[code] = (float)((histogram.dropped[code + 1] + kept * step_size(code) * step_size(code)) / e->area);
+        double error = (histogram.dropped[code + 1] + kept * step_size(code) * step_size(code)) / e->area;
         bool is_near_largest = kept + histogram.kept[code + 1] > 0;
-        if (code + 1 == MAX_STEP_CODE || (is_near_largest && (errors[code] <= rms * rms || !planes_left--))) break;
+        if (code + 1 == MAX_STEP_CODE || (is_near_largest && (error <= rms * rms || !planes_left--))) break;
     }
-    for (unsigned plane = 0; plane <= MAX_PLANES; plane++)
-        e->plane_errors[plane] = errors[code > 8 * plane ? code - 8 * plane : 0];
     return (uint16_t)code;
 }
 
@@ -97,8 +90,8 @@ typedef struct {
 
 static void quantise_detail(channel_encoder *e, source_slot at, void *context) {
     const hierarchy *h = e->truth.source;
-    vec3 coarseness = slot_coarseness(h, e->coder.kind, at.index), exact = exact_detail(e, at.vertex);
-    vec3 steps = divide(exact, vec3_scale(coarseness, step_at(&e->coder, at.place, at.depth)));
+    vec3 coarseness = detail_coarseness(h, e->coder.kind, at.vertex), exact = exact_detail(e, at.vertex);
+    vec3 steps = divide(exact, vec3_scale(coarseness, scale_at(&e->coder, at.place, at.depth)->step));
     uint32_t bits = 0;
     census *all = context;
     for (int k = 0; k < 3; k++) {
@@ -109,36 +102,61 @@ static void quantise_detail(channel_encoder *e, source_slot at, void *context) {
     }
     all->bits |= bits;
     all->significant += bits != 0;
-    for (uint32_t f = h->faces.items[at.face].parent; f != NO_INDEX && bits & ~e->below[f];
-         f = h->faces.items[f].parent)
-        e->below[f] |= bits;
+    uint8_t planes = (uint8_t)(bits ? 32 - __builtin_clz(bits) : 0);
+    for (uint32_t f = hierarchy_parent(h, at.face); f != NO_INDEX && planes > e->below[f]; f = hierarchy_parent(h, f))
+        e->below[f] = planes;
     squared_error error = error_of(e, exact, coarseness, support_at(&e->coder, at.place, at.depth));
     e->left.value += error.value;
     e->left.shading += error.shading;
 }
 
+static void account_change(void *context, const single *at, uint32_t vertex, vec3 detail, unsigned plane) {
+    channel_encoder *e = context;
+    const channel_coder *c = &e->coder;
+    vec3 exact = exact_detail(e, true_vertex(&e->truth, at));
+    vec3 coarseness = detail_coarseness(c->h, c->kind, vertex);
+    float support = support_at(c, c->slots.items[at->slot].place, at->is.depth);
+    squared_error before = error_of(e, vec3_sub(exact, c->transform.details.items[vertex]), coarseness, support),
+                  after = error_of(e, vec3_sub(exact, detail), coarseness, support);
+    e->removed[plane] += before.value - after.value;
+    e->left.value += after.value - before.value;
+    e->left.shading += after.shading - before.shading;
+}
+
+void channel_encoder_start(channel_encoder *e, hierarchy *target, channel kind, channel_settings settings,
+                           const priors *beliefs) {
+    e->truth = (channel_truth){
+        .source = e->truth.source, .details = e->details, .below = e->below, .account = account_change, .encoder = e};
+    must_fit(channel_coder_init(&e->coder, target, kind, settings, beliefs));
+    e->coder.truth = &e->truth;
+    e->coder.is_unwatched = true;
+    must_fit(channel_coder_extend(&e->coder));
+}
+
+static void restart(channel_encoder *e, hierarchy *target, channel kind, channel_settings settings) {
+    channel_coder_free(&e->coder);
+    free(e->truth.faces.items);
+    channel_encoder_start(e, target, kind, settings, &TRAINED_PRIORS[kind]);
+}
+
 void channel_encoder_init(channel_encoder *e, hierarchy *target, const encode_input *input, channel kind, vec3 mean) {
     const hierarchy *source = input->surface;
-    *e = (channel_encoder){.exact = input->channels[kind].details,
+    *e = (channel_encoder){.truth.source = source,
+                           .exact = input->channels[kind].details,
                            .mean = mean,
                            .details = allocate(source->vertices.count, sizeof *e->details),
-                           .below = allocate(source->faces.count, sizeof *e->below),
-                           .guesses = allocate(source->vertices.count, sizeof *e->guesses)};
-    e->truth = (channel_truth){.source = source, .details = e->details, .below = e->below};
+                           .below = allocate(source->face_count, sizeof *e->below)};
     channel_settings settings = {.levels = (uint8_t)deepest_detail(source, e->exact)};
-    must_fit(channel_coder_init(&e->coder, target, kind, settings));
+    restart(e, target, kind, settings);
     for (uint32_t f = 0; f < source->base_faces; f++) e->area += e->coder.sizes[f] * e->coder.sizes[f];
     settings.step = choose_step(e, input->channels[kind].error);
-    channel_coder_free(&e->coder);
-    must_fit(channel_coder_init(&e->coder, target, kind, settings));
+    restart(e, target, kind, settings);
 
     census all = {0, 0};
     for_each_detail(e, quantise_detail, &all);
     e->coder.settings.planes = (uint8_t)(32 - __builtin_clz(all.bits | 1));
     float size = fminf(SEGMENT_SIZE * sqrtf((float)all.significant), MAX_SEGMENT_SIZE - 1);
     e->coder.settings.segment_size = (uint16_t)(SEGMENT_SIZE_PRECISION * (1 + (unsigned)size / SEGMENT_SIZE_PRECISION));
-    e->coder.truth = &e->truth;
-    must_fit(channel_coder_extend(&e->coder));
 }
 
 void channel_encoder_free(channel_encoder *e) {
@@ -146,28 +164,4 @@ void channel_encoder_free(channel_encoder *e) {
     free(e->truth.faces.items);
     free(e->details);
     free(e->below);
-    free(e->guesses);
-}
-
-static void account_slot(void *context, slot where) {
-    channel_encoder *e = context;
-    const channel_coder *c = &e->coder;
-    if (!c->slots.items[where.index].significant) return;
-    uint32_t vertex = true_vertex(&e->truth, where), place = c->h->faces.items[where.face].place;
-    if (vertex >= e->exact->details.count) return;
-    vec3 guess = slot_detail(c, where.index, step_at(c, place, where.depth)), exact = exact_detail(e, vertex);
-    vec3 coarseness = slot_coarseness(c->h, c->kind, where.index);
-    float support = support_at(c, place, where.depth);
-    squared_error before = error_of(e, vec3_sub(exact, e->guesses[vertex]), coarseness, support),
-                  after = error_of(e, vec3_sub(exact, guess), coarseness, support);
-    e->guesses[vertex] = guess;
-    e->left.value += after.value - before.value;
-    e->left.shading += after.shading - before.shading;
-}
-
-squared_error channel_encoder_account(channel_encoder *e, region area) {
-    squared_error before = e->left;
-    must_fit(!e->coder.failed);
-    visit_slots(&e->coder, area, account_slot, e);
-    return (squared_error){before.value - e->left.value, before.shading - e->left.shading};
 }

@@ -9,17 +9,17 @@ static const float DETAILS_PER_BYTE = 8;
 /* The details under a face of the source that are significant by the end of `plane`. */
 static size_t count_significant(const channel_encoder *e, uint32_t index, unsigned plane) {
     const hierarchy *h = e->truth.source;
-    const hierarchy_face *face = &h->faces.items[index];
     size_t count = 0;
     for (unsigned k = 0; k < 3; k++) {
-        uint32_t vertices[2] = {face->owned >> k & 1 ? hierarchy_midpoint_vertex(h, face->edges[k]) : NO_INDEX,
-                                !face->level && hierarchy_vertex_owner(h, face->corners[k]) == index ? face->corners[k]
-                                                                                                     : NO_INDEX};
+        uint32_t edge = face_edge(index, k), corner = edge_start(h, edge);
+        uint32_t vertices[2] = {edge_owns(h, edge) ? hierarchy_midpoint_vertex(h, edge) : NO_INDEX,
+                                index < h->base_faces && hierarchy_vertex_owner(h, corner) == index ? corner
+                                                                                                    : NO_INDEX};
         for (unsigned i = 0; i < 6; i++)
             count += vertices[i / 3] != NO_INDEX && abs(e->details[vertices[i / 3]].of[i % 3]) >> plane;
     }
-    for (unsigned k = 0; k < 4 && e->below[index] >> plane; k++)
-        count += count_significant(e, face->children + k, plane);
+    for (unsigned k = 0; k < 4 && e->below[index] > plane; k++)
+        count += count_significant(e, hierarchy_children(h, index) + k, plane);
     return count;
 }
 
@@ -40,17 +40,18 @@ static unsigned choose_halvings(const channel_encoder *e, const segment_start *n
 static void encode_subtree(channel_encoder *e, segment_start segment, segment_list *out) {
     segment_start children[MAX_CHILD_SEGMENTS];
     range_coder coder = range_encoder(&out->bytes);
+    squared_error before = e->left;
     code_segment_passes(&e->coder, &coder, &segment);
     unsigned count = code_segment_children(&e->coder, &coder, &segment, choose_halvings(e, &segment), children);
     range_finish(&coder);
-    squared_error removed = channel_encoder_account(e, segment.area);
     model_segment record = {.size = (uint32_t)(out->bytes.count - coder.start),
                             .children = (uint8_t)count,
                             .kind = e->coder.kind,
-                            .error_removed = (float)removed.value,
-                            .shading_removed = (float)removed.shading};
+                            .error_removed = (float)(before.value - e->left.value),
+                            .shading_removed = (float)(before.shading - e->left.shading)};
     size_t index = out->segments.count;
-    must_fit(!out->bytes.failed && ARRAY_PUSH(&out->segments, record) && ARRAY_PUSH(&out->regions, segment.area));
+    must_fit(!e->coder.failed && !out->bytes.failed && ARRAY_PUSH(&out->segments, record) &&
+             ARRAY_PUSH(&out->regions, segment.area));
     for (unsigned child = 0; child < count; child++) encode_subtree(e, children[child], out);
     out->segments.items[index].end = (uint32_t)out->segments.count;
 }

@@ -2,13 +2,8 @@
  * vector for each vertex: offsets on one side, positions on the other. */
 #pragma once
 
-#include "common/mesh/hierarchy.h"
-
-/* x, y and z in one register. */
-typedef float vec4 __attribute__((vector_size(16)));
-
-static inline vec4 vec4_from(vec3 v) { return (vec4){v.x, v.y, v.z, 0}; }
-static inline vec3 vec3_from(vec4 v) { return (vec3){v[0], v[1], v[2]}; }
+#include "common/base/vec4.h"
+#include "common/mesh/lifting.h"
 
 /* The lifting steps of one midpoint. */
 typedef struct {
@@ -19,13 +14,8 @@ typedef struct {
 } basis_row;
 
 typedef struct {
-    uint32_t vertex;
-    float weight;
-} basis_term;
-
-typedef struct {
     basis_row *rows; /* coarsest first */
-    ARRAY(basis_term) terms;
+    ARRAY(prediction_term) terms;
     size_t level_starts[HIERARCHY_MAX_LEVEL + 1];
     unsigned levels;
 } basis;

@@ -64,7 +64,7 @@ static void place_face(attachment *a, uint32_t base_face, uint32_t face, const v
         if (!a->is_placed.items[vertex]) a->positions.items[vertex] = to_goal(a->map, base_face, corners[k]);
         a->is_placed.items[vertex] = true;
     }
-    uint32_t children = h->faces.items[face].children;
+    uint32_t children = hierarchy_children(h, face);
     for (unsigned child = 0; child < 4 && children != NO_INDEX; child++) {
         vec3 inner[3];
         for (unsigned k = 0; k < 3; k++)
@@ -85,7 +85,7 @@ static void place_vertices(attachment *a) {
 }
 
 static uint32_t leaf_at(const hierarchy *h, face_point at) {
-    for (uint32_t children; (children = h->faces.items[at.face].children) != NO_INDEX;) {
+    for (uint32_t children; (children = hierarchy_children(h, at.face)) != NO_INDEX;) {
         face_point outer = at;
         unsigned child = 0;
         while (child < CENTRE_CHILD && at.weights[child] <= 0.5f) child++;
@@ -99,7 +99,7 @@ static uint32_t leaf_at(const hierarchy *h, face_point at) {
 
 static float allowed_distance(const attachment *a, uint32_t face) {
     const hierarchy *h = &a->mesh->levels;
-    while (face >= h->base_faces) face = h->faces.items[face].parent;
+    while (face >= h->base_faces) face = hierarchy_parent(h, face);
     return a->has_fault[face] ? FAULTY_DISTANCE : SOUND_DISTANCE;
 }
 
@@ -110,8 +110,7 @@ static bool is_far(const locator *surface, vec3 point, float distance, uint32_t 
 }
 
 static void note_far_leaf(attachment *a, uint32_t leaf, vec3 place) {
-    const hierarchy_face *face = &a->mesh->levels.faces.items[leaf];
-    if (face->level >= a->max_level)
+    if (hierarchy_level(&a->mesh->levels, leaf) >= a->max_level)
         must_fit(ARRAY_PUSH(&a->unreached, place));
     else
         must_fit(ARRAY_PUSH(&a->far_leaves, leaf));
@@ -174,16 +173,12 @@ void leash_extend(semi_regular *m) {
     size_t known = m->leashes.count;
     if (!known) return;
     must_fit(ARRAY_EXTEND(&m->leashes, h->vertices.count));
-    for (unsigned level = 0; level < h->levels; level++)
-        for (size_t i = 0; i < h->halved[level].count; i++) {
-            uint32_t edge = h->halved[level].items[i], vertex = hierarchy_midpoint_vertex(h, edge);
-            if (vertex < known) continue;
-            const uint32_t *ends = h->edges.items[edge].ends;
-            leash a = m->leashes.items[h->points.items[ends[0]].vertex];
-            leash b = m->leashes.items[h->points.items[ends[1]].vertex];
-            if (a.length > 0 && b.length > 0)
-                m->leashes.items[vertex] = (leash){vec3_lerp(a.post, b.post, 0.5f), (a.length + b.length) / 2};
-        }
+    for (size_t vertex = known; vertex < h->vertices.count; vertex++) {
+        uint32_t edge = h->vertices.items[vertex].edge;
+        leash a = m->leashes.items[edge_start(h, edge)], b = m->leashes.items[edge_end(h, edge)];
+        if (a.length > 0 && b.length > 0)
+            m->leashes.items[vertex] = (leash){vec3_lerp(a.post, b.post, 0.5f), (a.length + b.length) / 2};
+    }
 }
 
 void leash_restrain(const semi_regular *m, vec3 *positions) {

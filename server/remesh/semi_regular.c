@@ -57,8 +57,8 @@ void semi_regular_free(semi_regular *m) {
 
 void semi_regular_split(semi_regular *m, uint32_t face) {
     hierarchy *h = &m->levels;
-    unsigned level = h->faces.items[face].level;
-    if (h->faces.items[face].children == NO_INDEX && level < m->max_level && level < h->max_level &&
+    unsigned level = hierarchy_level(h, face);
+    if (hierarchy_children(h, face) == NO_INDEX && level < m->max_level && level < h->max_level &&
         h->triangles < m->max_triangles)
         must_fit(hierarchy_split(h, face));
 }
@@ -90,11 +90,11 @@ static void transfer_face(const transfer *t, uint32_t face, uint32_t source, uns
         t->positions[vertex] = wavelet_value(&t->from->shape, from, old);
         if (t->leashes) t->leashes[vertex] = t->from->leashes.items[old];
     }
-    uint32_t children = from->faces.items[source].children;
+    uint32_t children = hierarchy_children(from, source);
     if (children == NO_INDEX) return;
     must_fit(hierarchy_split(t->to, face));
     for (unsigned k = 0; k < 4; k++)
-        transfer_face(t, t->to->faces.items[face].children + k, children + (k == CENTRE_CHILD ? k : (k + turn) % 3),
+        transfer_face(t, hierarchy_children(t->to, face) + k, children + (k == CENTRE_CHILD ? k : (k + turn) % 3),
                       turn);
 }
 
@@ -126,8 +126,8 @@ bool semi_regular_quantise(semi_regular *m, failure *why) {
 /* Marks the triangle's sides that run along a crease of its leaf. */
 static void mark_creases(const hierarchy *h, uint32_t leaf, shell *out, uint32_t triangle) {
     for (unsigned k = 0; k < 3; k++) {
-        uint32_t edge = h->faces.items[leaf].edges[k];
-        if (!h->edges.items[edge].is_crease) continue;
+        uint32_t edge = face_edge(leaf, k);
+        if (!edge_is_sharp(h, edge)) continue;
         uint32_t a = hierarchy_corner_vertex(h, leaf, k), b = hierarchy_corner_vertex(h, leaf, next_corner(k));
         uint32_t middle = hierarchy_midpoint_vertex(h, edge);
         for (uint32_t half = 3 * triangle; half < 3 * triangle + 3; half++) {
@@ -138,7 +138,7 @@ static void mark_creases(const hierarchy *h, uint32_t leaf, shell *out, uint32_t
 }
 
 static void add_triangles(const hierarchy *h, uint32_t face, shell *out, uint32_t *leaves) {
-    uint32_t children = h->faces.items[face].children;
+    uint32_t children = hierarchy_children(h, face);
     if (children != NO_INDEX) {
         for (unsigned k = 0; k < 4; k++) add_triangles(h, children + k, out, leaves);
         return;

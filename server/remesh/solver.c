@@ -49,25 +49,36 @@ static inline vec4 to_local(const frame4 *f, vec4 v) {
     return (vec4){sum_parts(f->normal * v), sum_parts(f->along * v), sum_parts(f->across * v), 0};
 }
 
-static void find_frames(system_state *s, const semi_regular *m) {
+typedef struct {
+    system_state *s;
+    const semi_regular *m;
+} frame_search;
+
+static void find_level_frames(void *context, const midpoint_list *midpoints, unsigned level) {
+    const frame_search *search = context;
+    system_state *s = search->s;
+    const hierarchy *h = &search->m->levels;
+    const vec3 *values = search->m->shape.values.items;
+    for (size_t i = midpoints->starts[level]; level < h->levels && i < midpoints->starts[level + 1]; i++) {
+        uint32_t vertex = midpoints->vertices[i], edge = h->vertices.items[vertex].edge;
+        uint32_t start = edge_start(h, edge), end = edge_end(h, edge);
+        local_frame f = edge_frame(values, h, edge);
+        vec3 along = vec3_sub(values[start], values[end]);
+        float a = s->inertia[start], b = s->inertia[end];
+        float own = INERTIA * vec3_dot(along, along), inherited = INHERITED_INERTIA * (a < b ? a : b);
+        s->inertia[vertex] = own > inherited ? own : inherited;
+        s->frames[vertex] = (frame4){vec4_from(f.normal), vec4_from(f.along), vec4_from(f.across)};
+    }
+}
+
+static void find_frames(system_state *s, semi_regular *m) {
     const hierarchy *h = &m->levels;
     for (uint32_t vertex = 0; vertex < h->base_vertices; vertex++) {
         local_frame f = base_frame(h, vertex);
         s->inertia[vertex] = INERTIA / (float)h->base_faces / 16;
         s->frames[vertex] = (frame4){vec4_from(f.normal), vec4_from(f.along), vec4_from(f.across)};
     }
-    for (unsigned level = 0; level < h->levels; level++)
-        for (size_t i = 0; i < h->halved[level].count; i++) {
-            uint32_t edge = h->halved[level].items[i];
-            local_frame f = edge_frame(&m->shape, h, edge);
-            const uint32_t *ends = h->edges.items[edge].ends;
-            vec3 along = vec3_sub(m->shape.values.items[ends[0]], m->shape.values.items[ends[1]]);
-            float a = s->inertia[h->points.items[ends[0]].vertex], b = s->inertia[h->points.items[ends[1]].vertex];
-            float own = INERTIA * vec3_dot(along, along), inherited = INHERITED_INERTIA * (a < b ? a : b);
-            s->inertia[hierarchy_midpoint_vertex(h, edge)] = own > inherited ? own : inherited;
-            s->frames[hierarchy_midpoint_vertex(h, edge)] =
-                (frame4){vec4_from(f.normal), vec4_from(f.along), vec4_from(f.across)};
-        }
+    must_fit(wavelet_synthesise_observed(&m->shape, h, find_level_frames, &(frame_search){s, m}));
 }
 
 /* The curvature of the parabola that touches the cost of a detail of `size` steps. */

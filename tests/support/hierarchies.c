@@ -21,8 +21,8 @@ base_mesh base_from_shape(mesh shape, uint32_t grid) {
 
 void split_at_random(hierarchy *h, unsigned splits, unsigned deepest, uint64_t *seed) {
     while (splits--) {
-        uint32_t face = random_below(seed, (uint32_t)h->faces.count);
-        if (h->faces.items[face].level < deepest) assert_true(hierarchy_split(h, face));
+        uint32_t face = random_below(seed, (uint32_t)h->face_count);
+        if (hierarchy_level(h, face) < deepest) assert_true(hierarchy_split(h, face));
     }
 }
 

@@ -11,13 +11,8 @@ void trial_begin(trial *t, const example *e, const priors *beliefs) {
     failure why;
     const channel_encoder *start = &e->unused.encoder;
     t->encoder = *start;
-    t->encoder.truth.faces = (index_array){0};
-    t->encoder.guesses = allocate(start->truth.source->vertices.count, sizeof(vec3));
-    must_fit(hierarchy_init(&t->surface, &e->base.base, &why) &&
-             channel_coder_init(&t->encoder.coder, &t->surface, start->coder.kind, start->coder.settings));
-    t->encoder.coder.beliefs = beliefs;
-    t->encoder.coder.truth = &t->encoder.truth;
-    must_fit(channel_coder_extend(&t->encoder.coder));
+    must_fit(hierarchy_init(&t->surface, &e->base.base, &why));
+    channel_encoder_start(&t->encoder, &t->surface, start->coder.kind, start->coder.settings, beliefs);
 }
 
 void trial_end(trial *t) {

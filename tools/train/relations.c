@@ -37,13 +37,13 @@ static void score_example(void *context, size_t index, size_t end) {
         for (unsigned stage = 0; stage < PASSES_PER_PLANE; stage++) code_pass(&t.encoder.coder, &coder, &whole);
         if (is_first_run && bytes.count < LEAST_BYTES) range->first_pass = whole.pass;
         if (whole.pass <= range->first_pass) continue;
-        channel_encoder_account(&t.encoder, whole.area);
         sum +=
             log((double)bytes.count + BASE_BYTES - log2(coder.range) / 8) + ERROR_EXPONENT * log(t.encoder.left.value);
         planes++;
     }
     range->end_pass = whole.pass;
     range->score = planes ? sum / planes : 0;
+    candidates_free(&whole.lists);
     trial_end(&t);
     free(bytes.items);
 }

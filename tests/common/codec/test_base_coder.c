@@ -163,8 +163,9 @@ static void regions_are_compact(void **state) {
     failure why;
     assert_true(hierarchy_init(&h, &base, &why));
     uint32_t size = base.face_count / REGIONS, cut = 0;
-    for (uint32_t e = 0; e < h.base_edges; e++)
-        cut += h.edges.items[e].faces[0] / size != h.edges.items[e].faces[1] / size;
+    for (uint32_t face = 0; face < h.base_faces; face++)
+        for (unsigned k = 0; k < 3; k++)
+            cut += edge_owns(&h, face_edge(face, k)) && face / size != edge_face(h.roots[face].twins[k]) / size;
     /* A patch of 32 faces has at least 14 edges round it, and a strip has 34. */
     assert_in_range(cut, 1, REGIONS * 20 / 2);
     hierarchy_free(&h);

@@ -1,5 +1,6 @@
 #include "common/base/random.h"
 #include "common/mesh/uniform_mesh.h"
+#include "common/mesh/wavelet_update.h"
 #include "common/system/memory.h"
 #include "tests/support/hierarchies.h"
 #include "tests/support/shapes.h"
@@ -36,14 +37,21 @@ static wavelet random_wavelet(const hierarchy *h, channel kind, uint64_t *seed) 
     return w;
 }
 
+static size_t count_pieces(const hierarchy *h, uint32_t face, unsigned side) {
+    uint32_t children = hierarchy_children(h, face);
+    if (children == NO_INDEX) return 1;
+    return count_pieces(h, children + side, side) + count_pieces(h, children + next_corner(side), side);
+}
+
 static void adaptive_splits_leave_no_cracks(void **state) {
     (void)state;
     for (uint64_t run = 0, seed = 1; run < 12; run++) {
         hierarchy h = some_hierarchy(run);
         split_at_random(&h, 150, 6, &seed);
         size_t boundary = 0;
-        for (size_t e = 0; e < h.edges.count; e++)
-            boundary += h.edges.items[e].is_boundary && h.edges.items[e].midpoint == NO_INDEX;
+        for (uint32_t face = 0; face < h.base_faces; face++)
+            for (unsigned k = 0; k < 3; k++)
+                if (edge_twin(&h, face_edge(face, k)) == NO_INDEX) boundary += count_pieces(&h, face, k);
         wavelet w = random_wavelet(&h, CHANNEL_SHAPE, &seed);
         mesh m;
         assert_true(wavelet_mesh(&w, &h, HIERARCHY_MAX_LEVEL, &m));
@@ -98,17 +106,23 @@ static void updates_equal_whole_synthesis(void **state) {
         wavelet live = {0}, whole = {0};
         wavelet_changes changes = {0};
         ARRAY(vec3) shown = {0};
+        assert_true(wavelet_restart(&live, &h, &changes) && ARRAY_EXTEND(&shown, h.vertices.count) && shown.items);
+        for (uint32_t v = 0; v < h.vertices.count; v++) shown.items[v] = wavelet_value(&live, &h, v);
         for (int step = 0; step < 60; step++) {
             split_at_random(&h, 2, 6, &seed);
             assert_true(wavelet_extend(&live, &h) && wavelet_extend(&whole, &h) &&
                         ARRAY_EXTEND(&shown, h.vertices.count));
-            uint32_t point = random_below(&seed, (uint32_t)h.points.count), vertex = h.points.items[point].vertex;
-            if (h.points.items[point].is_midpoint || point < h.base_vertices) {
+            for (int edit = 0; edit < step % 4; edit++) {
+                uint32_t vertex = random_below(&seed, (uint32_t)h.vertices.count);
                 live.details.items[vertex] = whole.details.items[vertex] = random_detail(&seed);
-                assert_true(wavelet_note_edit(&changes, &h, point));
+                assert_true(ARRAY_PUSH(&changes.edited, vertex));
+            }
+            if (step == 30) {
+                assert_true(wavelet_restart(&live, &h, &changes));
+                for (uint32_t v = 0; v < h.vertices.count; v++) shown.items[v] = wavelet_value(&live, &h, v);
             }
             assert_true(wavelet_update(&live, &h, &changes) && wavelet_synthesise(&whole, &h));
-            assert_memory_equal(live.values.items, whole.values.items, h.points.count * sizeof(vec3));
+            assert_memory_equal(live.values.items, whole.values.items, h.vertices.count * sizeof(vec3));
             assert_true(shown.items);
             for (size_t i = 0; i < changes.moved.count; i++)
                 shown.items[changes.moved.items[i]] = wavelet_value(&live, &h, changes.moved.items[i]);
