@@ -98,9 +98,8 @@ static void measure_idle(crowd *c) {
     double before = resident_bytes(c->served.server.pid);
     for (size_t i = 0; i < c->count; i++) {
         stream_client *stream = &c->visitors[i].stream;
-        stream->withholds_acks = true;
         stream_client_connect(stream, c->served.server.port, subject_hello(&c->served, i));
-        require(stream_client_await(stream, REPLY_INCREMENT) || !stream->closed, "starting a stream");
+        require(stream_client_await(stream, REPLY_INCREMENT), "starting a stream");
         stream_client_say(stream, (request){.kind = REQUEST_PAUSE, .paused = true});
     }
     double cost = (resident_bytes(c->served.server.pid) - before) / (double)c->count;
