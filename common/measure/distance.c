@@ -65,7 +65,9 @@ static distances directed_distances(const surface *from, const surface *to, size
     uint32_t faces = from->source->face_count;
     double *area_through = accumulate_areas(from), area = faces ? area_through[faces - 1] : 0;
     size_t tasks = (samples + SAMPLES_PER_TASK - 1) / SAMPLES_PER_TASK;
-    sampling job = {from, to, area_through, area / (double)samples, allocate(tasks, sizeof(tally))};
+    surface indexed = *to;
+    if (!to->scene) surface_build_tree(&indexed, true);
+    sampling job = {from, &indexed, area_through, area / (double)samples, allocate(tasks, sizeof(tally))};
     if (area > 0 && isfinite(area))
         parallel_for(samples, SAMPLES_PER_TASK, measure_samples, &job);
     else
@@ -75,6 +77,7 @@ static distances directed_distances(const surface *from, const surface *to, size
         all.squares += job.tallies[t].squares;
         all.worst = fmax(all.worst, job.tallies[t].worst);
     }
+    if (!to->scene) surface_drop_tree(&indexed);
     free(job.tallies);
     free(area_through);
     return (distances){sqrt(all.squares / (double)samples), all.worst};

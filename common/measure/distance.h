@@ -12,5 +12,6 @@ typedef struct {
     double rms, hausdorff; /* the larger of the two directions, in 1e-4 of the original's diagonal */
 } distances;
 
-/* Both surfaces must be in one frame. The distances are infinite when either has no area. Uses all cores. */
+/* Both surfaces must be in one frame. The distances are infinite when either has no area. Uses all cores.
+ * A surface without a tree gets one for as long as it is needed, so that two are never held at once. */
 distances distances_between(const surface *original, const surface *other, size_t samples);

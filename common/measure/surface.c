@@ -56,23 +56,38 @@ static void attach_triangles(const surface *s) {
     rtcReleaseGeometry(triangles);
 }
 
-surface surface_create(const mesh *m, const placement *frame) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_device);
+surface surface_place(const mesh *m, const placement *frame) {
     surface s = {.source = m, .frame = frame ? *frame : (placement){{m->origin[0], m->origin[1], m->origin[2]}, 1}};
     s.positions = positions_in_frame(m, &s.frame);
-    s.scene = rtcNewScene(device);
-    must_fit(s.scene);
-    rtcSetSceneFlags(s.scene, RTC_SCENE_FLAG_ROBUST); /* no ray slips between two faces */
-    rtcSetSceneBuildQuality(s.scene, TREE_QUALITY);
-    if (m->face_count) attach_triangles(&s);
-    rtcCommitScene(s.scene);
+    return s;
+}
+
+void surface_build_tree(surface *s, bool is_compact) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_device);
+    s->scene = rtcNewScene(device);
+    must_fit(s->scene);
+    /* In a robust scene no ray slips between two faces. */
+    rtcSetSceneFlags(s->scene, RTC_SCENE_FLAG_ROBUST | (is_compact ? RTC_SCENE_FLAG_COMPACT : 0));
+    rtcSetSceneBuildQuality(s->scene, TREE_QUALITY);
+    if (s->source->face_count) attach_triangles(s);
+    rtcCommitScene(s->scene);
     must_fit(rtcGetDeviceError(device) != RTC_ERROR_OUT_OF_MEMORY);
+}
+
+void surface_drop_tree(surface *s) {
+    if (s->scene) rtcReleaseScene(s->scene);
+    s->scene = NULL;
+}
+
+surface surface_create(const mesh *m, const placement *frame) {
+    surface s = surface_place(m, frame);
+    surface_build_tree(&s, false);
     return s;
 }
 
 void surface_free(surface *s) {
-    if (s->scene) rtcReleaseScene(s->scene);
+    surface_drop_tree(s);
     free(s->positions);
     *s = (surface){0};
 }

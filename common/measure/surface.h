@@ -30,6 +30,12 @@ placement surface_unit_frame(const mesh *m);
 surface surface_create(const mesh *m, const placement *frame);
 void surface_free(surface *s);
 
+/* The two steps of surface_create. Queries need the tree, which takes most of the memory; a compact one is slower for
+ * rays. */
+surface surface_place(const mesh *m, const placement *frame);
+void surface_build_tree(surface *s, bool is_compact);
+void surface_drop_tree(surface *s);
+
 /* `hint` is a face that is likely to be near, such as the last answer, or NO_INDEX. It only saves time. */
 surface_match surface_closest(const surface *s, vec3 from, uint32_t hint);
 

@@ -91,7 +91,8 @@ static void drop_encoding(packing *p) {
 /* Encodes the mesh as it stands, and measures what a client would end with. */
 static bool encode_and_measure(packing *p, double quantisation_error, failure *why) {
     semi_regular *m = remesher_mesh(p->remesh);
-    if (!p->original.scene) p->original = surface_create(p->input, &p->facts.where);
+    if (!p->original.source) p->original = surface_place(p->input, &p->facts.where);
+    if (p->options->saliency && !p->original.scene) surface_build_tree(&p->original, true);
     p->source = (encode_input){.base = &m->coded, .surface = &m->levels};
     p->source.channels[CHANNEL_SHAPE] = (channel_input){&m->shape, (float)(quantisation_error * p->unit)};
     if (p->colour.details.details.count)
@@ -102,7 +103,7 @@ static bool encode_and_measure(packing *p, double quantisation_error, failure *w
     announce(p, "measuring", 0.9);
     mesh decoded;
     encoding_mesh(p->coded, &decoded);
-    surface result = surface_create(&decoded, NULL);
+    surface result = surface_place(&decoded, NULL);
     distances apart = distances_between(&p->original, &result, DISTANCE_SAMPLES);
     p->facts.rms = apart.rms;
     p->facts.hausdorff = apart.hausdorff;
@@ -164,6 +165,7 @@ static bool add_colour(packing *p, failure *why) {
     unsigned tries = is_faithful(p) ? ENCODING_TRIES : 1;
     drop_encoding(p);
     announce(p, "fitting colour", 0.9);
+    if (!p->original.scene) surface_build_tree(&p->original, true);
     p->colour = colour_fit(&p->original, &m->levels, &m->shape);
     return encode_faithfully(p, quantisation_error, tries, why);
 }
@@ -182,6 +184,6 @@ bool pack_mesh(const mesh *input, const pack_options *options, byte_buffer *file
     drop_encoding(&p);
     wavelet_free(&p.colour.details);
     remesher_free(p.remesh);
-    if (p.original.scene) surface_free(&p.original);
+    surface_free(&p.original);
     return ok;
 }

@@ -20,8 +20,8 @@ static const float MENDING_STEP = 5e-5f;
 static const float SPLIT_ERROR = 0.1f;
 static const float SPLIT_DISTANCE = 8;
 /* What bits weigh against error. More makes the details sparser, and leaves more error to later stages. */
-static const float NORMAL_PRICE = 0.6f;
-static const float TANGENT_PRICE = 0.15f;
+static const float NORMAL_PRICE = 0.3f;
+static const float TANGENT_PRICE = 0.2f;
 static const float FINE_TANGENT_PRICE = 0.1f;
 /* Resistance to sliding. Less finds sparser layouts, but overshoots on tight curves. */
 static const float COARSE_DRAG = 0.01f;
