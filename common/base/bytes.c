@@ -23,16 +23,6 @@ void put_varint(byte_buffer *out, uint64_t value) {
     put_unsigned(out, value, 1);
 }
 
-void put_signed_varint(byte_buffer *out, int64_t value) {
-    put_varint(out, value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1);
-}
-
-void put_float(byte_buffer *out, float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    put_unsigned(out, bits, sizeof bits);
-}
-
 void put_double(byte_buffer *out, double value) {
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -63,18 +53,6 @@ uint64_t get_varint(byte_reader *in) {
     }
     in->failed = true;
     return 0;
-}
-
-int64_t get_signed_varint(byte_reader *in) {
-    uint64_t folded = get_varint(in);
-    return (int64_t)(folded & 1 ? ~(folded >> 1) : folded >> 1);
-}
-
-float get_float(byte_reader *in) {
-    uint32_t bits = (uint32_t)get_unsigned(in, sizeof bits);
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
 }
 
 double get_double(byte_reader *in) {

@@ -15,8 +15,6 @@ typedef struct {
 void put_bytes(byte_buffer *out, const void *bytes, size_t size);
 void put_unsigned(byte_buffer *out, uint64_t value, unsigned size);
 void put_varint(byte_buffer *out, uint64_t value);
-void put_signed_varint(byte_buffer *out, int64_t value);
-void put_float(byte_buffer *out, float value);
 void put_double(byte_buffer *out, double value);
 
 typedef struct {
@@ -33,6 +31,4 @@ static inline size_t bytes_left(const byte_reader *in) { return (size_t)(in->end
 const uint8_t *get_bytes(byte_reader *in, size_t size);
 uint64_t get_unsigned(byte_reader *in, unsigned size);
 uint64_t get_varint(byte_reader *in);
-int64_t get_signed_varint(byte_reader *in);
-float get_float(byte_reader *in);
 double get_double(byte_reader *in);

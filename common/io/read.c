@@ -32,6 +32,8 @@ bool path_is_mesh(const char *path) { return find_format(path) != NULL; }
 
 static bool read_draft(draft *d) {
     const format *kind = find_format(d->path);
+    if (path_has_extension(d->path, ".smsh"))
+        return FAIL(d->why, "this is a packed model, not a mesh. 'salmesh unpack' makes a mesh of it.");
     if (!kind)
         return FAIL(d->why, "the extension names no mesh format that salmesh reads. Convert it to PLY, OBJ or GLB.");
     if (!bytes_left(&d->bytes)) return FAIL(d->why, "the file is empty. Copy or export it again.");

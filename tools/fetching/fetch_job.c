@@ -9,7 +9,6 @@
 #include "tools/fetching/download.h"
 #include "tools/fetching/quality_log.h"
 
-#include <inttypes.h>
 #include <sys/stat.h>
 
 typedef struct {
@@ -127,9 +126,8 @@ static bool download_and_write(fetch_job *job, fetch_state *state, fetch_outcome
     outcome->estimated_rms = salmesh_client_estimated_rms(state->client);
     if (!outcome->status.triangles && !downloaded) return FAIL(why, "%s", cause.message);
     if (!outcome->status.triangles)
-        return FAIL(why, "%s: the base mesh is incomplete after %" PRIu64 " bytes, so there is no mesh. Raise %s",
-                    job->settings.model, outcome->status.bytes,
-                    outcome->status.state == SALMESH_BYTE_LIMIT ? "--bytes" : "--seconds");
+        return FAIL(why, "%s: the base mesh is incomplete at this limit, so there is no mesh. Raise %s",
+                    job->settings.model, outcome->status.state == SALMESH_BYTE_LIMIT ? "--bytes" : "--seconds");
     if (!write_outputs(job, state, outcome->seconds, why)) return false;
     if (!downloaded && job->mesh_path) return FAIL(why, "%s (the mesh so far is in %s)", cause.message, job->mesh_path);
     return downloaded || FAIL(why, "%s", cause.message);

@@ -178,7 +178,7 @@ static void each_mistake_gets_one_line_and_spoils_no_file(void **state) {
     close(loopback_listen(&closed_port));
     SUCCEEDS("echo precious >old.ply");
     FAILS_WITH(1, "nothing", "salmesh fetch %s/nothing -o old.ply", at);
-    FAILS_WITH(1, "base mesh is incomplete", "salmesh fetch %s/globe --bytes 20 -o old.ply", at);
+    FAILS_WITH(1, "base mesh is incomplete at this limit", "salmesh fetch %s/globe --bytes 20 -o old.ply", at);
     FAILS_WITH(1, "cannot connect", "salmesh fetch 127.0.0.1:%u/globe -o old.ply", closed_port);
     FAILS_WITH(1, "cannot connect", "salmesh list ws://127.0.0.1:%u", closed_port);
     FAILS_WITH(1, "--http", "salmesh fetch 127.0.0.1:%u/globe", plain.http_port);

@@ -64,6 +64,7 @@ static void each_refusal_gives_the_file_the_place_and_the_cause(void **state) {
         {"a.gltf", GLTF(GLTF_MESH("") GLTF_POINTS(3, "x/%2E%2E/../a.ply")), "outside the model's folder"},
         {"a.gltf", "{\"asset\":{\"version\":\"1.0\"}}", "version 1.0 is not read"},
         {"a.txt", THREE_POINTS, "names no mesh format"},
+        {"a.smsh", THREE_POINTS, "'salmesh unpack'"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         expect_refusal(save_text(cases[i].name, cases[i].content), cases[i].cause);

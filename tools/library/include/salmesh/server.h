@@ -34,7 +34,9 @@ typedef struct {
     bool logs;                 /* to standard error */
 } salmesh_server_settings;
 
-/* Binds the ports, and raises the process's limit on open files if need be. The process must ignore SIGPIPE. */
+/* Binds the ports, and raises the process's limit on open files if need be. The process must ignore SIGPIPE.
+ * Cameras are planned on libuv's pool: to use every core, start the process with UV_THREADPOOL_SIZE at the cores + 2.
+ */
 SALMESH_API salmesh_server *salmesh_server_open(const salmesh_server_settings *settings, salmesh_error *error);
 
 /* As HOST:PORT, with the port that was chosen for port 0. The second is NULL without an HTTP port. */
