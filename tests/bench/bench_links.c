@@ -2,6 +2,7 @@
 #include "common/base/random.h"
 #include "common/system/file.h"
 #include "tests/bench/serving.h"
+#include "tests/support/models.h"
 #include "tests/support/relay.h"
 #include "tests/support/scratch.h"
 
@@ -75,26 +76,31 @@ static void race_nginx(const subject *s) {
            (double)bytes / 1e3, DOWNLOADS, 1000 * our_time, 1000 * their_time, their_time / our_time);
 }
 
-/* The model must outlast the first eight round trips, which carry up to 700 kB. */
-static void fill_long_link(const subject *s) {
+/* A scan is all there within eight round trips, so this codes a generated surface far more finely than any needs. */
+static subject serve_long_model(const char *program) {
+    byte_buffer file = model_file_from_recipe((model_recipe){.levels = 8, .error = 4e-8f}, NULL);
+    const char *path = scratch_path("long.smsh");
+    failure why;
+    require(file_write(path, file.items, file.count, &why), why.message);
+    free(file.items);
+    return subject_serve(program, path);
+}
+
+static void fill_long_link(const subject *s, request hello) {
     const relay_settings link = {.rate = 10e6 / 8, .round_trip = 0.2};
     relay *r = relay_start(s->server.port, link);
     stream_client c = {0};
     double settled = seconds_now() + 8 * link.round_trip;
     uint64_t early = 0;
-    stream_client_connect(&c, relay_port(r), hello_for(s->name));
+    stream_client_connect(&c, relay_port(r), hello);
     while (!c.counts[REPLY_COMPLETE]) {
         require(stream_client_read(&c), "fetching through the relay");
         if (seconds_now() < settled) early = c.received;
     }
     double rest = seconds_now() - settled;
-    if (rest > link.round_trip) {
-        printf("10 Mbit/s, 200 ms: %.1f%% full over the %.1f s after eight round trips\n",
-               100 * (double)(c.received - early) / rest / link.rate, rest);
-    } else {
-        printf("10 Mbit/s, 200 ms: too short to measure; it was all there after %.1f round trips\n",
-               8 + rest / link.round_trip);
-    }
+    require(rest > link.round_trip, "outlasting eight round trips");
+    printf("10 Mbit/s, 200 ms, %s a camera: %.1f%% full over the %.1f s after eight round trips\n",
+           hello.has_view ? "with" : "without", 100 * (double)(c.received - early) / rest / link.rate, rest);
     stream_client_free(&c);
     relay_stop(r);
 }
@@ -132,7 +138,13 @@ int main(int argc, char **argv) {
     require(argc == 3 || argc == 4, "bench_links SALMESH MODEL.smsh [nginx|long|thin]");
     subject s = subject_serve(argv[1], argv[2]);
     if (argc == 3 || !strcmp(argv[3], "nginx")) race_nginx(&s);
-    if (argc == 3 || !strcmp(argv[3], "long")) fill_long_link(&s);
+    if (argc == 3 || !strcmp(argv[3], "long")) {
+        subject generated = serve_long_model(argv[1]);
+        race_nginx(&generated);
+        fill_long_link(&generated, hello_for(generated.name));
+        fill_long_link(&generated, subject_hello(&generated, 0));
+        require(!server_process_stop(&generated.server), "stopping the server cleanly");
+    }
     static const double round_trips[] = {0, 0.1, 0.6};
     for (size_t i = 0; i < COUNT_OF(round_trips) && (argc == 3 || !strcmp(argv[3], "thin")); i++)
         turn_on_thin_link(&s, round_trips[i]);
