@@ -30,9 +30,31 @@ bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t ite
 }
 
 void *allocate_block(size_t count, size_t item_size) {
-    void *items = NULL;
-    size_t capacity = 0;
-    return array_grow(&items, &capacity, count, item_size) ? items : NULL;
+    size_t size;
+    if (__builtin_mul_overflow(count, item_size, &size) || size > SIZE_MAX / 2) return NULL;
+#ifdef MADV_HUGEPAGE
+    /* Clearing a huge page takes about as long as the faults of a quarter of it. */
+    enum { HUGE_PAGE = 2 << 20 };
+    if (size >= HUGE_PAGE / 2) {
+        size_t huge = (size + HUGE_PAGE * 3 / 4) / HUGE_PAGE * HUGE_PAGE;
+        void *block;
+        if (posix_memalign(&block, HUGE_PAGE, huge > size ? huge : size)) return NULL;
+        madvise(block, huge, MADV_HUGEPAGE);
+        return block;
+    }
+#endif
+    return malloc(size ? size : 1);
+}
+
+bool array_move_to_block(void *items_address, size_t *capacity, size_t count, size_t needed, size_t item_size) {
+    void *items, *block = allocate_block(needed, item_size);
+    if (!block) return false;
+    memcpy(&items, items_address, sizeof items);
+    if (count) memcpy(block, items, count * item_size);
+    free(items);
+    memcpy(items_address, &block, sizeof block);
+    *capacity = needed;
+    return true;
 }
 
 bool array_clear_tail(void *items, size_t *count, size_t needed, size_t item_size) {

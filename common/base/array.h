@@ -20,6 +20,11 @@ typedef ARRAY(uint32_t) index_array;
 #define ARRAY_PUSH(array, ...)                                                                                         \
     (ARRAY_RESERVE((array), (array)->count + 1) && ((array)->items[(array)->count++] = (__VA_ARGS__), true))
 
+/* Like ARRAY_RESERVE, for an array that will be filled and is not expected to grow again. */
+#define ARRAY_PREPARE(array, needed)                                                                                   \
+    ((needed) <= (array)->capacity ||                                                                                  \
+     array_move_to_block(&(array)->items, &(array)->capacity, (array)->count, (needed), sizeof *(array)->items))
+
 /* Lengthens the array to at least `needed` items; the new ones are zero. */
 #define ARRAY_EXTEND(array, needed)                                                                                    \
     ((needed) <= (array)->count ||                                                                                     \
@@ -29,6 +34,7 @@ typedef ARRAY(uint32_t) index_array;
 #define COUNT_OF(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))
 
 bool array_grow(void *items_address, size_t *capacity, size_t needed, size_t item_size);
+bool array_move_to_block(void *items_address, size_t *capacity, size_t count, size_t needed, size_t item_size);
 bool array_clear_tail(void *items, size_t *count, size_t needed, size_t item_size);
 
 /* Like malloc, with huge pages for a large block. */

@@ -17,57 +17,56 @@ static inline bool note_failure(channel_coder *c, bool fits) {
     return fits;
 }
 
-unsigned list_own_edges(channel_coder *c, candidates *lists, uint32_t face) {
+unsigned list_own_edges(channel_coder *c, candidates *lists, const group *leaf) {
     const hierarchy *h = c->h;
     if (!note_failure(c, ARRAY_RESERVE(&lists->singles, lists->singles.count + 3))) return 0;
-    unsigned level = hierarchy_level(h, face), owned = owning_sides(h, face), sharp = sharp_sides(h, face), count = 0;
-    unsigned inner = level ? next_corner(child_number(h, face) % CENTRE_CHILD) : 3;
-    traits is = traits_at(c, hierarchy_place(h, face), level + 1,
-                          !level       ? SLOT_BASE_EDGE
-                          : level == 1 ? SLOT_FIRST_HALF
-                                       : SLOT_DEEPER_HALF);
+    unsigned depth = leaf->is.depth, sharp = sharp_sides(h, leaf->face), count = 0;
+    unsigned inner = depth > 1 ? next_corner(child_number(h, leaf->face)) : 3;
+    unsigned kind = depth == 1 ? SLOT_BASE_EDGE : depth == 2 ? SLOT_FIRST_HALF : SLOT_DEEPER_HALF;
     single *out = &lists->singles.items[lists->singles.count];
     for (unsigned k = 0; k < 3; k++) {
-        out[count] = (single){is, edge_slot(c, face_edge(face, k)), face_edge(face, k)};
-        out[count].is.kind = (uint8_t)(sharp >> k & 1 ? SLOT_SHARP_EDGE : is.kind + (k == inner));
-        count += owned >> k & 1;
+        out[count] = (single){leaf->is, leaf->slots[k], face_edge(leaf->face, k)};
+        out[count].is.kind = (uint8_t)(sharp >> k & 1 ? SLOT_SHARP_EDGE : kind + (k == inner));
+        out[count].is.tested = 0;
+        count += leaf->slots[k] != NO_SLOT;
     }
     lists->singles.count += count;
     return count;
 }
 
 /* `heard` has a bit for each edge whose slot is part of the context. */
-static inline void set_leaf(const channel_coder *c, group *out, traits is, uint32_t face, unsigned owned,
-                            unsigned heard) {
+SPECIALISED void set_leaf(const channel_coder *c, group *out, traits is, uint32_t face, cursor edge, unsigned owned,
+                          unsigned heard) {
     out->is = is;
     out->is.kind = (uint8_t)(owned - (owned >> 1) - (owned >> 2));
     out->face = face;
-    for (unsigned k = 0; k < 3; k++) out->slots[k] = edge_slot(c, face_edge(face, k)) & (0u - (heard >> k & 1));
+    for (unsigned k = 0; k < 3; k++, edge.seat++) out->slots[k] = slot_at(c, edge) & (0u - (heard >> k & 1));
 }
 
 unsigned list_children(channel_coder *c, candidates *lists, uint32_t face) {
     if (!note_failure(c, ARRAY_RESERVE(&lists->groups, lists->groups.count + 4))) return 0;
     uint32_t first = hierarchy_children(c->h, face);
-    const hierarchy_family *family = family_of(c->h, first);
+    hierarchy_family *family = family_of(c->h, first);
     traits is = traits_at(c, family->place, family->level + 1u, 0);
     group *out = &lists->groups.items[lists->groups.count];
+#pragma GCC unroll 3
     for (unsigned k = 0, owned = owning_seats(family); k < CENTRE_CHILD; k++, owned >>= 4)
-        set_leaf(c, out + k, is, first + k, owned & 7, owned);
+        set_leaf(c, out + k, is, first + k, family_cursor(family, 4 * k), owned & 7, owned);
     /* The centre owns no edge, so on the last level it holds nothing. */
-    set_leaf(c, out + CENTRE_CHILD, is, first + CENTRE_CHILD, 0, 7);
+    set_leaf(c, out + CENTRE_CHILD, is, first + CENTRE_CHILD, family_cursor(family, 4 * CENTRE_CHILD), 0, 7);
     unsigned count = is.depth < c->settings.levels ? 4 : 3;
     lists->groups.count += count;
     return count;
 }
 
 unsigned list_brood(channel_coder *c, candidates *lists, uint32_t face) {
-    const hierarchy_family *family = family_of(c->h, hierarchy_children(c->h, face));
+    hierarchy_family *family = family_of(c->h, hierarchy_children(c->h, face));
     if (family->level >= c->settings.levels || !note_failure(c, ARRAY_RESERVE(&lists->groups, lists->groups.count + 1)))
         return 0;
     group *out = &lists->groups.items[lists->groups.count++];
     out->is = traits_at(c, family->place, family->level + 1u, GROUP_BROOD);
     out->face = face;
-    for (unsigned k = 0; k < 3; k++) out->slots[k] = seat_slot(c, family, inner_seat(k));
+    for (unsigned k = 0; k < 3; k++) out->slots[k] = slot_at(c, family_cursor(family, inner_seat(k)));
     return 1;
 }
 
@@ -83,7 +82,7 @@ void list_base(channel_coder *c, candidates *lists) {
     }
     for (uint32_t face = 0; face < faces; face++)
         set_leaf(c, &lists->groups.items[lists->groups.count++], traits_at(c, hierarchy_place(h, face), 1, 0), face,
-                 h->roots[face].owned, h->roots[face].owned);
+                 base_cursor(h, face_edge(face, 0)), h->roots[face].owned, h->roots[face].owned);
 }
 
 static inline bool is_taken(const channel_coder *c, const single *at, place_range places, unsigned depth) {

@@ -68,11 +68,11 @@ static void measure_lift(channel_coder *c, uint32_t edge) {
     vec3 middle = vec3_lerp(h->anchors[edge_start(h, edge)], h->anchors[edge_end(h, edge)], 0.5f);
     vec3 lift = into_frame(edge_frame(h->anchors, h, edge), vec3_sub(predict_midpoint(h->anchors, h, edge), middle));
     float bend = fabsf(lift.x) + (edge_is_sharp(h, edge) ? fabsf(lift.z) : 0);
-    c->bends.items[edge_face(edge)] += bend / 3;
-    if (edge_twin(h, edge) != NO_INDEX) c->bends.items[edge_face(edge_twin(h, edge))] += bend / 3;
+    c->bends.items[edge_face(edge)] += BASE_BEND * bend / 3;
+    if (edge_twin(h, edge) != NO_INDEX) c->bends.items[edge_face(edge_twin(h, edge))] += BASE_BEND * bend / 3;
     slot_state *state = &c->slots.items[edge_slot(c, edge)];
-    state->activity = (float)c->beliefs->activity[LIFT] * bend / 256;
-    state->lean = (float)c->beliefs->lean[LIFT] * lift.x / 256;
+    state->activity = c->shares[LIFT][0] * bend;
+    state->lean = c->shares[LIFT][1] * lift.x;
 }
 
 bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_settings settings,
@@ -87,6 +87,8 @@ bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_se
     c->sizes = malloc(h->base_faces * sizeof *c->sizes);
     c->scales = calloc(h->base_faces, (settings.levels + 1) * sizeof *c->scales);
     if (!c->sizes || !c->scales || !ARRAY_EXTEND(&c->slots, base_slots) || !channel_coder_extend(c)) return false;
+    for (relation how = 0; how < RELATION_COUNT; how++)
+        c->shares[how] = (float_pair){beliefs->activity[how], beliefs->lean[how]} / 256;
     tabulate_chances(c);
     tabulate_steps(c);
     start_base_slots(c);
@@ -96,12 +98,19 @@ bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_se
     return true;
 }
 
+/* Arrays grow by this many splits at a time, because each would add only a few bytes. */
+enum { SPLITS_AHEAD = 256 };
+
+static size_t slot_count(const channel_coder *c, size_t vertices) {
+    return (uint32_t)(c->midpoint_slots + 4 * vertices);
+}
+
 bool channel_coder_reserve(channel_coder *c) {
     const hierarchy *h = c->h;
-    size_t faces = h->base_faces + 4 * h->families.capacity, vertices = h->vertices.capacity;
-    return ARRAY_RESERVE(&c->slots, c->slots.count + 4 * (vertices - h->base_vertices)) &&
-           ARRAY_RESERVE(&c->bends, faces) && ARRAY_RESERVE(&c->is_open, faces) &&
-           ARRAY_RESERVE(&c->transform.details, vertices + 1);
+    size_t faces = h->base_faces + 4 * h->families.capacity + 4 * (size_t)SPLITS_AHEAD;
+    size_t vertices = h->vertices.capacity + 3 * (size_t)SPLITS_AHEAD;
+    return ARRAY_PREPARE(&c->slots, slot_count(c, vertices)) && ARRAY_PREPARE(&c->bends, faces) &&
+           ARRAY_PREPARE(&c->is_open, faces) && ARRAY_PREPARE(&c->transform.details, vertices);
 }
 
 static bool extend_truth(channel_truth *truth, const hierarchy *h) {
@@ -119,44 +128,50 @@ static bool extend_truth(channel_truth *truth, const hierarchy *h) {
 }
 
 /* Each family starts the slots that it owns. No other is read before its owner has split. */
-static inline void start_family(channel_coder *c, const hierarchy_family *family) {
-    uint32_t span = hierarchy_span(c->h, family->level), place = family->place, sides = family->sides;
+static inline void start_family(const channel_coder *c, const hierarchy_family *family) {
+    typedef uint32_t slot_bits __attribute__((vector_size(sizeof(slot_state))));
+    uint32_t sides = family->sides, origin = c->midpoint_slots;
+    slot_bits first = {0, 0, 0, family->place}, span = {0, 0, 0, hierarchy_span(c->h, family->level)};
+    const slot_bits by_child[3] = {first, first + span, first + span + span};
+    slot_state *slots = c->slots.items;
     for (unsigned k = 0; k < 3; k++) {
-        slot_state *slots = &c->slots.items[c->midpoint_slots + 4 * family->vertices[3 + k]];
-        bool owns = sides >> k & 1;
-        if (owns) {
-            slots[0] = (slot_state){.place = place + k * span};
-            slots[1] = (slot_state){.place = place + next_corner(k) * span};
-        }
-        slots[3 - owns] = (slot_state){.place = place + k * span};
+        size_t own = origin + 4 * family->vertices[3 + k], owns = sides >> k & 1, halves = own & -owns;
+        memcpy(&slots[own + 3 - owns], &by_child[k], sizeof *slots);
+        memcpy(&slots[halves], &by_child[k], sizeof *slots);
+        memcpy(&slots[halves + 1], &by_child[next_corner(k)], sizeof *slots);
     }
 }
 
-/* These arrays are cleared a block ahead, because most calls would add only a few bytes. */
 static bool extend_ahead(channel_coder *c) {
-    enum { BLOCK = 2048 };
     const hierarchy *h = c->h;
-    return (h->face_count <= c->is_open.count ||
-            (ARRAY_EXTEND(&c->bends, h->face_count + BLOCK) && ARRAY_EXTEND(&c->is_open, h->face_count + BLOCK))) &&
-           (h->vertices.count <= c->transform.details.count ||
-            ARRAY_EXTEND(&c->transform.details, h->vertices.count + BLOCK));
+    /* A split adds four faces and at most three vertices. */
+    size_t faces = h->face_count + 4 * (size_t)SPLITS_AHEAD, vertices = h->vertices.count + 3 * (size_t)SPLITS_AHEAD;
+    if (!ARRAY_RESERVE(&c->slots, slot_count(c, vertices))) return false;
+    c->slots.count = slot_count(c, vertices);
+    return ARRAY_EXTEND(&c->transform.details, vertices) && ARRAY_EXTEND(&c->bends, faces) &&
+           ARRAY_EXTEND(&c->is_open, faces);
 }
 
 bool channel_coder_extend(channel_coder *c) {
     const hierarchy *h = c->h;
-    if (!extend_ahead(c) || !ARRAY_RESERVE(&c->slots, c->slots.count + 4 * (h->vertices.count - h->base_vertices)))
-        return false;
-    for (; c->known_families < h->families.count; c->known_families++)
-        start_family(c, &h->families.items[c->known_families]);
+    if (h->face_count > c->is_open.count && !extend_ahead(c)) return false;
+    for (size_t i = c->known_families; i < h->families.count; i++) start_family(c, &h->families.items[i]);
+    c->known_families = h->families.count;
     return !c->truth || extend_truth(c->truth, h);
 }
 
-void channel_coder_free(channel_coder *c) {
-    wavelet_free(&c->transform);
+void channel_coder_finish(channel_coder *c) {
     free(c->sizes);
     free(c->scales);
     free(c->slots.items);
     free(c->bends.items);
     free(c->is_open.items);
+    *c = (channel_coder){
+        .h = c->h, .kind = c->kind, .settings = c->settings, .transform = c->transform, .edits = c->edits};
+}
+
+void channel_coder_free(channel_coder *c) {
+    channel_coder_finish(c);
+    wavelet_free(&c->transform);
     *c = (channel_coder){0};
 }

@@ -26,6 +26,9 @@ typedef struct {
     uint16_t segment_size; /* in the last plane, a segment ends with the pass that takes it to this many bytes */
 } channel_settings;
 
+/* A base face's bend is this many times the mean lift of its edges. Unlike the details', these errors add up. */
+static const float BASE_BEND = 2.5f;
+
 /* Halves every 8 codes. */
 float step_size(unsigned code);
 
@@ -41,6 +44,8 @@ typedef struct {
     int32_t bias[DECISION_COUNT][DEPTHS]; /* learnt on the way */
     candidates lists;                     /* a root makes its own */
 } segment_start;
+
+typedef float float_pair __attribute__((vector_size(8)));
 
 /* The quantiser of one depth of one base face. */
 typedef struct {
@@ -72,13 +77,14 @@ typedef struct {
     index_array *edits;   /* takes each vertex whose detail changes. It turns NULL when a list no longer pays */
     bool is_unwatched;    /* nobody looks at the mesh before it is finished, so the work for that is left out */
 
-    float *sizes;            /* for each base face: the root of its area */
-    depth_scale *scales;     /* for each base face: that of its vertices, then of each level's edges */
-    ARRAY(slot_state) slots; /* its count is that of the base's; the midpoints' follow */
+    float *sizes;        /* for each base face: the root of its area */
+    depth_scale *scales; /* for each base face: that of its vertices, then of each level's edges */
+    ARRAY(slot_state) slots;
     uint32_t midpoint_slots; /* a midpoint's four slots start at this plus four times its vertex */
     size_t known_families;
     ARRAY(float) bends;  /* for each face: how far a split would move the surface, besides a quarter of its parent's */
     ARRAY(bool) is_open; /* for each face: it or a descendant has an edge with a detail */
+    float_pair shares[RELATION_COUNT]; /* of activity and lean */
     uint16_t chances[2 * LOG_ODDS_STEPS + 1];
     bool failed; /* the hierarchy or a list could not grow */
 } channel_coder;
@@ -86,6 +92,9 @@ typedef struct {
 /* `h` may be shared between channels. Free the coder either way. */
 bool channel_coder_init(channel_coder *c, hierarchy *h, channel kind, channel_settings settings, const priors *beliefs);
 void channel_coder_free(channel_coder *c);
+
+/* After the last segment: frees all but the transform. */
+void channel_coder_finish(channel_coder *c);
 
 /* Makes room for what the hierarchy has room for. */
 bool channel_coder_reserve(channel_coder *c);

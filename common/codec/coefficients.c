@@ -5,7 +5,7 @@
 static const float FIRST_CENTRE = 0.42f;
 static const float LATER_CENTRE = 0.47f;
 
-/* What DECIDE_COMPONENT asks about. */
+/* What a decision on one component asks. Each has its own bias. */
 enum { FIRST_AT_ONCE, FIRST_LATER, SECOND, THIRD_AS_WELL, ONLY_SECOND_LEFT, ONLY_THIRD_LEFT };
 
 /* A coefficient in one plane. */
@@ -52,10 +52,8 @@ static inline void add_component(coding_pass *p, visit *v, unsigned k) {
 }
 
 static bool decide_component(coding_pass *p, const visit *v, uint8_t which, unsigned k) {
-    question q = ask_about(p, v, DECIDE_COMPONENT, which);
+    question q = ask_about(p, v, k ? DECIDE_SIDE_COMPONENT : DECIDE_FIRST_COMPONENT, which);
     q.depth = which;
-    /* The first component and the others answer to the same evidence in opposite ways. */
-    if (k) q.features[0] = q.features[1] = q.features[2] = 0, q.features[3] += 8;
     return decide(p, q, reaches(p, v, k));
 }
 
@@ -70,7 +68,6 @@ static unsigned add_side_components(coding_pass *p, visit *v) {
 static inline void announce(coding_pass *p, const visit *v, bool first, unsigned others) {
     float threshold = v->of->step * p->scale, size = first ? threshold : 0;
     spread_news(p, &v->of->at, copysignf(size, (float)v->of->known.of[0]), (float)others * threshold);
-    if (v->of->at.is.depth) bend_round(p->c, p->places, v->of->at.source, size);
 }
 
 static inline visit begin_visit(const coding_pass *p, coefficient *entry) {

@@ -28,14 +28,15 @@ typedef struct {
 } question;
 
 /* In 1/256 of a bit. */
-static inline int log_odds(const coding_pass *p, question q) {
+SPECIALISED int log_odds(const coding_pass *p, question q) {
     int sum = p->segment->bias[q.kind][q.depth] >> BIAS_BITS;
-    for (unsigned i = 0; i < FEATURE_COUNTS[q.kind]; i++) sum += p->c->beliefs->weights[q.kind][i][q.features[i]];
+    for (unsigned i = 0; i < MAX_FEATURES; i++)
+        if (i < FEATURE_COUNTS[q.kind]) sum += p->beliefs->weights[q.kind][i][q.features[i]];
     return sum;
 }
 
-static inline bool decide_with(coding_pass *p, question q, int odds, bool bit) {
-    const channel_truth *truth = p->c->truth;
+SPECIALISED bool decide_with(coding_pass *p, question q, int odds, bool bit) {
+    const channel_truth *truth = p->truth;
     int index = (odds + 16 * LOG_ODDS_STEPS + 8) >> 4;
     if (__builtin_expect((unsigned)index > 2 * LOG_ODDS_STEPS, false)) index = index < 0 ? 0 : 2 * LOG_ODDS_STEPS;
     int chance = p->c->chances[index];
@@ -51,4 +52,4 @@ static inline bool decide_with(coding_pass *p, question q, int odds, bool bit) {
     return bit;
 }
 
-static inline bool decide(coding_pass *p, question q, bool bit) { return decide_with(p, q, log_odds(p, q), bit); }
+SPECIALISED bool decide(coding_pass *p, question q, bool bit) { return decide_with(p, q, log_odds(p, q), bit); }

@@ -111,6 +111,7 @@ static bool decode_segment(decoder *d, increment next, failure *why) {
                  (replace_segment(d, segment, hash_bytes(next.bytes, next.size, segment->seed), children, &count) ||
                   FAIL(why, "out of memory"));
     while (count) candidates_free(&children[--count].lists);
+    if (!d->segments.waiting[c->kind]) channel_coder_finish(c);
     return valid;
 }
 

@@ -1,75 +1,113 @@
-/* What a newly significant detail tells the slots round it. */
+/* What a newly significant detail tells the slots and faces round it. */
 #include "common/codec/pass.h"
 
 /* The other components count toward activity at this share of the first. */
 static const float SIDE_ACTIVITY = 0.5f;
 
+/* The bend that a detail gives the faces at its midpoint, and the faces next to its own, as shares of its size. */
+static const float PEAK_BEND = 0.125f;
+static const float FLANK_BEND = 0.05f;
+
 typedef struct {
     const channel_coder *c;
     slot_state *slots;
-    const priors *beliefs;
     place_range places;
-    float first, size, others; /* in 1/256, as the priors are */
+    bool has_others;
+    float size, others;
+    float_pair amounts; /* what a slot's activity and lean gain, before its relation's shares */
 } news;
 
-static inline void tell_slot(const news *n, uint32_t slot, relation how) {
+SPECIALISED void tell(const news *n, uint32_t slot, relation how) {
     slot_state *state = &n->slots[slot];
     if (!covers(n->places, state->place)) return;
-    float share = n->beliefs->activity[how];
-    state->activity += share * n->size;
-    state->lean += (float)n->beliefs->lean[how] * n->first;
-    state->side += share * n->others;
+    float_pair sums = (float_pair){state->activity, state->lean} + n->amounts * n->c->shares[how];
+    state->activity = sums[0];
+    state->lean = sums[1];
+    if (n->has_others) state->side += n->others * n->c->shares[how][0];
 }
 
-static inline void tell_edge(const news *n, uint32_t edge, relation how) { tell_slot(n, edge_slot(n->c, edge), how); }
+SPECIALISED void tell_edge(const news *n, cursor edge, relation how) { tell(n, slot_at(n->c, edge), how); }
 
 static void spread_from_vertex(const news *n, uint32_t vertex) {
     const hierarchy *h = n->c->h;
     FOR_EACH_SPOKE(spoke, h, h->vertices.items[vertex].edge) {
         unsigned ends = edge_turn(h, spoke) == NO_INDEX ? 2 : 1;
         for (unsigned k = 0; k < ends; k++) {
-            tell_slot(n, vertex_slot(edge_corner(h, spoke, 1 + k)), BASE_NEIGHBOUR);
-            if (n->c->settings.levels) tell_edge(n, k ? edge_previous(spoke) : spoke, BASE_SPOKE);
+            tell(n, vertex_slot(edge_corner(h, spoke, 1 + k)), BASE_NEIGHBOUR);
+            if (n->c->settings.levels) tell(n, edge_slot(n->c, k ? edge_previous(spoke) : spoke), BASE_SPOKE);
         }
     }
 }
 
-static inline void spread_across_face(const news *n, uint32_t edge) {
+SPECIALISED void bend_wing(const news *n, cursor wing) {
     const hierarchy *h = n->c->h;
-    uint32_t ahead = edge_twin(h, edge_next(edge)), behind = edge_turn(h, edge);
-    tell_edge(n, edge_next(edge), BESIDE);
-    tell_edge(n, edge_previous(edge), BESIDE);
-    if (ahead != NO_INDEX) {
-        tell_edge(n, edge_next(ahead), OBLIQUE);
-        tell_edge(n, edge_previous(ahead), PARALLEL);
+    if (covers(n->places, cursor_place(h, wing)))
+        n->c->bends.items[edge_face(cursor_edge(h, wing))] += FLANK_BEND * n->size;
+}
+
+SPECIALISED void spread_beside(const news *n, cursor edge) {
+    cursor ahead = cursor_twin(cursor_next(edge)), behind = cursor_twin(cursor_previous(edge));
+    tell_edge(n, cursor_next(edge), BESIDE);
+    tell_edge(n, cursor_previous(edge), BESIDE);
+    if (cursor_exists(ahead)) {
+        tell_edge(n, cursor_next(ahead), OBLIQUE);
+        tell_edge(n, cursor_previous(ahead), PARALLEL);
+        bend_wing(n, ahead);
     }
-    if (behind != NO_INDEX) {
-        tell_edge(n, edge_previous(behind), OBLIQUE);
-        tell_edge(n, edge_next(behind), PARALLEL);
-        uint32_t further = edge_turn(h, behind);
-        if (further != NO_INDEX) tell_edge(n, edge_previous(further), IN_LINE);
+    if (cursor_exists(behind)) {
+        tell_edge(n, cursor_previous(behind), OBLIQUE);
+        tell_edge(n, cursor_next(behind), PARALLEL);
+        bend_wing(n, behind);
+        cursor further = cursor_twin(cursor_previous(behind));
+        if (cursor_exists(further)) tell_edge(n, cursor_previous(further), IN_LINE);
     }
-    const hierarchy_vertex *start = &h->vertices.items[edge_start(h, edge)];
-    const hierarchy_family *below = family_of(h, hierarchy_children(h, edge_face(edge)));
-    if (start->level && start->level + 1 == below->level) tell_edge(n, start->edge, ABOVE);
-    if (below->level >= n->c->settings.levels) return;
-    unsigned side = edge_side(edge);
-    tell_slot(n, seat_slot(n->c, below, first_half_seat(side)), HALF);
-    tell_slot(n, seat_slot(n->c, below, inner_seat(side)), SPOKE);
-    tell_slot(n, seat_slot(n->c, below, inner_seat(next_corner(side))), SPOKE);
-    tell_slot(n, seat_slot(n->c, below, inner_seat(previous_corner(side))), RIM);
+}
+
+SPECIALISED void spread_below(const news *n, uint32_t children, unsigned side) {
+    const channel_coder *c = n->c;
+    hierarchy_family *family = family_of(c->h, children);
+    if (family->level < c->settings.levels) {
+        tell_edge(n, family_cursor(family, first_half_seat(side)), HALF);
+        tell_edge(n, cursor_next(family_cursor(family, 4 * CENTRE_CHILD + side)), RIM);
+    }
+    if (!covers(n->places, family->place)) return;
+    float *bends = &c->bends.items[children];
+    bends[side] += PEAK_BEND * n->size;
+    bends[next_corner(side)] += PEAK_BEND * n->size;
+    bends[CENTRE_CHILD] += PEAK_BEND * n->size;
+    for (uint32_t face = family->parent; face != NO_INDEX && !c->is_open.items[face];
+         face = hierarchy_parent(c->h, face))
+        c->is_open.items[face] = true;
+}
+
+SPECIALISED void spread_from_edge(const news *n, cursor edge) {
+    for (unsigned faces = 2; faces-- && cursor_exists(edge); edge = cursor_twin(edge)) {
+        spread_beside(n, edge);
+        spread_below(n, cursor_children(edge), edge_side(edge.seat));
+        unsigned start = edge.base ? 0 : SEATS.corners[0][edge.seat];
+        if (start >= 3) tell(n, edge_slot(n->c, face_edge(edge.family->parent, start - 3)), ABOVE);
+    }
+}
+
+static void spread_from_anywhere(news n, const single *at) {
+    if (at->is.depth)
+        spread_from_edge(&n, cursor_at(n.c->h, at->source));
+    else
+        spread_from_vertex(&n, at->source);
 }
 
 void spread_news(const coding_pass *p, const single *at, float first, float others) {
     const channel_coder *c = p->c;
-    news n = {c,           c->slots.items, c->beliefs,
-              p->places,   first / 256,    (fabsf(first) + SIDE_ACTIVITY * others) / 256,
-              others / 256};
-    if (!at->is.depth) {
-        spread_from_vertex(&n, at->source);
-        return;
-    }
-    uint32_t twin = edge_twin(c->h, at->source);
-    spread_across_face(&n, at->source);
-    if (twin != NO_INDEX) spread_across_face(&n, twin);
+    news n = {c,
+              c->slots.items,
+              p->places,
+              others != 0,
+              fabsf(first),
+              others,
+              {fabsf(first) + SIDE_ACTIVITY * others, first}};
+    /* Nearly all are of this kind, which so gets its own copy of the code. */
+    if (at->is.depth > 1 && !n.has_others)
+        spread_from_edge(&n, fine_cursor(c->h, at->source));
+    else
+        spread_from_anywhere(n, at);
 }

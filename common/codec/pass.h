@@ -21,6 +21,8 @@ static inline bool covers(place_range places, uint32_t place) { return place - p
 
 typedef struct {
     channel_coder *c;
+    const channel_truth *truth;
+    const priors *beliefs;
     range_coder coder;
     segment_start *segment;
     place_range places;
@@ -43,23 +45,30 @@ static inline uint8_t slope_code(float slope) {
     return (uint8_t)(size < LEAST_SLOPE ? 0 : size - LEAST_SLOPE < UINT8_MAX ? size - LEAST_SLOPE : UINT8_MAX);
 }
 
-static inline uint32_t vertex_slot(uint32_t base_vertex) { return NO_SLOT + 1 + base_vertex; }
+/* After two slots that take the writes that are not wanted. */
+static inline uint32_t vertex_slot(uint32_t base_vertex) { return NO_SLOT + 2 + base_vertex; }
 
-/* A midpoint holds the slots of its edge's halves, then of the inner edge that starts at it on each side. */
-static inline uint32_t seat_slot(const channel_coder *c, const hierarchy_family *family, unsigned seat) {
-    static const uint8_t SIDES[16] = {0, 0, 2, 0, 0, 1, 1, 0, 2, 1, 2, 0, 1, 2, 0};
-    static const uint8_t SLOTS[16] = {1, 3, 0, 0, 0, 1, 3, 0, 3, 0, 1, 0, 3, 3, 3};
-    unsigned side = SIDES[seat];
-    return c->midpoint_slots + 4 * family->vertices[3 + side] + (SLOTS[seat] ^ (family->sides >> side & 1));
+/* The same for an edge and its twin. A midpoint holds the slots of its edge's halves, then of the inner edge that
+ * starts at it on each side. */
+SPECIALISED uint32_t slot_at(const channel_coder *c, cursor edge) {
+    /* By seat: the slot at its midpoint, for each set of owning sides; then that midpoint among the family's vertices.
+     */
+#define SLOTS(a, b, c)                                                                                                 \
+    { 1 ^ a, 3 ^ a, c, 0, a, 1 ^ b, 3 ^ b, 0, 3 ^ c, b, 1 ^ c, 0, 3 ^ b, 3 ^ c, 3 ^ a }
+    static const uint8_t LAYOUT[9][16] = {
+        SLOTS(0, 0, 0), SLOTS(1, 0, 0), SLOTS(0, 1, 0),
+        SLOTS(1, 1, 0), SLOTS(0, 0, 1), SLOTS(1, 0, 1),
+        SLOTS(0, 1, 1), SLOTS(1, 1, 1), {3, 3, 5, 0, 3, 4, 4, 0, 5, 4, 5, 0, 4, 5, 3}};
+#undef SLOTS
+    if (edge.base) {
+        uint32_t twin = cursor_twin(edge).seat, owner = twin < edge.seat ? twin : edge.seat;
+        return vertex_slot(c->h->base_vertices) + 3 * edge_face(owner) + edge_side(owner);
+    }
+    return c->midpoint_slots + 4 * edge.family->vertices[LAYOUT[8][edge.seat]] +
+           LAYOUT[edge.family->sides & 7][edge.seat];
 }
 
-/* The same for an edge and its twin. */
-static inline uint32_t edge_slot(const channel_coder *c, uint32_t edge) {
-    const hierarchy *h = c->h;
-    if (!edge_is_base(h, edge)) return seat_slot(c, edge_family(h, edge), edge_seat(h, edge));
-    uint32_t twin = edge_twin(h, edge), owner = twin < edge ? twin : edge;
-    return vertex_slot(h->base_vertices) + 3 * edge_face(owner) + edge_side(owner);
-}
+static inline uint32_t edge_slot(const channel_coder *c, uint32_t edge) { return slot_at(c, cursor_at(c->h, edge)); }
 
 /* Zero when decoding. */
 static inline quantised true_detail(const channel_coder *c, const single *at) {
@@ -86,7 +95,7 @@ static inline uint32_t single_vertex(const hierarchy *h, const single *at) {
 void list_base(channel_coder *c, candidates *lists);
 
 /* Each adds to the end of its list, and returns how many. */
-unsigned list_own_edges(channel_coder *c, candidates *lists, uint32_t face);
+unsigned list_own_edges(channel_coder *c, candidates *lists, const group *leaf);
 unsigned list_brood(channel_coder *c, candidates *lists, uint32_t face);
 unsigned list_children(channel_coder *c, candidates *lists, uint32_t face);
 
@@ -114,8 +123,8 @@ void finish_lists(channel_coder *c, range_coder *coder, segment_start *segment);
 
 /* neighbours.c */
 
-/* Tells the slots round `at` that it has gained this first component and this much in the others. The faces of its edge
- * must be split. */
+/* Tells the slots and faces round `at` that it has gained this first component and this much in the others. The faces
+ * of its edge must be split. */
 void spread_news(const coding_pass *p, const single *at, float first, float others);
 
 /* smoothing.c */
@@ -125,9 +134,6 @@ static inline bool split_face(channel_coder *c, uint32_t face) {
         c->failed |= !hierarchy_split(c->h, face) || !channel_coder_extend(c);
     return !c->failed;
 }
-
-/* Notes that the first component of this edge's detail has reached `size`, or that another has if `size` is 0. */
-void bend_round(channel_coder *c, place_range places, uint32_t edge, float size);
 
 /* Splits the faces of the region that would look flat at this plane. */
 void smooth_region(channel_coder *c, region area, unsigned plane);

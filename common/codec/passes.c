@@ -11,7 +11,7 @@ static const hurdle SINGLE_HURDLE = {-3.4f, 0.3f}, GROUP_HURDLE = {-1.5f, 0.7f},
 
 /* A group with this much activity, in thresholds, opens without a test, because its parts have better contexts than the
  * whole. Less costs time. */
-static const float OPENING_ACTIVITY = 1;
+static const float OPENING_ACTIVITY[CHANNEL_COUNT] = {1, 0.5f};
 
 /* The parts of a significant group are *announced* until one proves significant. The feature counts those left. */
 enum { UNANNOUNCED, ANNOUNCED_ON_LAST_LEVEL = 4 };
@@ -22,9 +22,9 @@ static inline bool single_reaches(const coding_pass *p, const single *at) {
 }
 
 static bool group_reaches(const coding_pass *p, const group *entry) {
-    uint32_t source = p->c->truth->faces.items[entry->face];
+    uint32_t source = p->truth->faces.items[entry->face];
     if (source == NO_INDEX) return false;
-    bool reached = p->c->truth->below[source] > p->plane;
+    bool reached = p->truth->below[source] > p->plane;
     for (unsigned k = 0, owned = owning_sides(p->c->h, entry->face); k < 3 && entry->is.kind < GROUP_BROOD; k++)
         reached |= owned >> k & 1 && single_reaches(p, &(single){entry->is, NO_SLOT, face_edge(entry->face, k)});
     return reached;
@@ -41,7 +41,7 @@ static inline float group_activity(const coding_pass *p, const group *entry) {
 }
 
 /* Tests an entry unless its odds are under `least`. True when it is significant; the last entry then has its place. */
-static inline bool test_single(coding_pass *p, size_t index, int least, uint8_t announced) {
+SPECIALISED bool test_single(coding_pass *p, size_t index, int least, uint8_t announced) {
     candidates *lists = &p->segment->lists;
     single *entry = &lists->singles.items[index];
     float lean = p->c->slots.items[entry->slot].lean * entry->is.per_step * p->per_scale;
@@ -52,7 +52,7 @@ static inline bool test_single(coding_pass *p, size_t index, int least, uint8_t 
     int odds = log_odds(p, q);
     if (odds < least) return false;
     entry->is.tested = (uint8_t)(p->plane + 1);
-    if (!decide_with(p, q, odds, p->c->truth && single_reaches(p, entry))) return false;
+    if (!decide_with(p, q, odds, p->truth && single_reaches(p, entry))) return false;
     code_newcomer(p, entry);
     *entry = lists->singles.items[--lists->singles.count];
     return true;
@@ -60,17 +60,17 @@ static inline bool test_single(coding_pass *p, size_t index, int least, uint8_t 
 
 static void search_group(coding_pass *p, size_t index);
 
-static inline bool test_group(coding_pass *p, size_t index, int least, uint8_t announced) {
+SPECIALISED bool test_group(coding_pass *p, size_t index, int least, uint8_t announced) {
     group *entry = &p->segment->lists.groups.items[index];
     unsigned depth = entry->is.depth;
-    question q = {DECIDE_LEAF + entry->is.kind / GROUP_BROOD,
+    question q = {DECIDE_LEAF + entry->is.kind / GROUP_BROOD % 2,
                   entry->is.depth,
                   {size_class(group_activity(p, entry)), slope_class(p, &entry->is),
                    (uint8_t)(entry->is.kind % GROUP_BROOD + 4 * (depth < 4 ? depth - 1 : 3)), announced}};
     int odds = log_odds(p, q);
     if (odds < least) return false;
     entry->is.tested = (uint8_t)(p->plane + 1);
-    if (!decide_with(p, q, odds, p->c->truth && group_reaches(p, entry))) return false;
+    if (!decide_with(p, q, odds, p->truth && group_reaches(p, entry))) return false;
     search_group(p, index);
     return true;
 }
@@ -89,8 +89,8 @@ static void search_group(coding_pass *p, size_t index) {
     group whole = take_group(p, index);
     bool is_last_level = whole.is.depth == c->settings.levels;
     if (!split_face(c, whole.face)) return;
-    if (whole.is.kind < GROUP_BROOD) {
-        for (unsigned left = list_own_edges(c, lists, whole.face); left; left--) {
+    if (whole.is.kind != GROUP_CENTRE && whole.is.kind < GROUP_BROOD) {
+        for (unsigned left = list_own_edges(c, lists, &whole); left; left--) {
             uint8_t announced = (uint8_t)(left + ANNOUNCED_ON_LAST_LEVEL * is_last_level);
             if (!test_single(p, lists->singles.count - left, INT32_MIN, announced)) continue;
             list_brood(c, lists, whole.face);
@@ -113,7 +113,7 @@ static bool open_group(coding_pass *p, size_t index) {
     } else if (entry->is.kind == GROUP_BROOD) {
         list_children(c, lists, take_group(p, index).face);
     } else {
-        list_own_edges(c, lists, entry->face);
+        list_own_edges(c, lists, entry);
         entry->is.kind = GROUP_UNBORN;
         if (entry->is.depth == c->settings.levels) take_group(p, index);
     }
@@ -142,7 +142,7 @@ static void test_groups(coding_pass *p, hurdle least) {
         float activity = group_activity(p, entry);
         if (!is_due(p, &entry->is, activity, least))
             i++;
-        else if (!(activity > OPENING_ACTIVITY && open_group(p, i)))
+        else if (!(activity > OPENING_ACTIVITY[p->c->kind] && open_group(p, i)))
             i += !test_group(p, i, (int)(least.odds * LOG_ODDS_UNIT), UNANNOUNCED);
     }
 }
@@ -150,8 +150,9 @@ static void test_groups(coding_pass *p, hurdle least) {
 static void code_stage(channel_coder *c, range_coder *coder, segment_start *segment, unsigned pass) {
     unsigned plane = pass_plane(c, pass);
     float scale = (float)(1 << plane);
-    coding_pass p = {c,     *coder,   segment, places_of(c->h, segment->area), plane, pass % PASSES_PER_PLANE,
-                     scale, 1 / scale};
+    coding_pass p = {
+        c,     c->truth, c->beliefs, *coder, segment, places_of(c->h, segment->area), plane, pass % PASSES_PER_PLANE,
+        scale, 1 / scale};
     if (p.stage == STAGE_REFINE) {
         code_refinements(&p);
     } else {

@@ -5,20 +5,21 @@
 #include "common/mesh/wavelet.h"
 
 typedef enum {
-    DECIDE_SINGLE,     /* does any component of a detail that is still zero reach the threshold? */
-    DECIDE_LEAF,       /* does any in this leaf? */
-    DECIDE_BROOD,      /* or in this brood? */
-    DECIDE_SIDE,       /* does the second or third component of a detail that has just become significant? */
-    DECIDE_LATER_SIDE, /* or of an earlier one? */
-    DECIDE_COMPONENT,  /* does this one? */
+    DECIDE_SINGLE,          /* does any component of a detail that is still zero reach the threshold? */
+    DECIDE_LEAF,            /* does any in this leaf? */
+    DECIDE_BROOD,           /* or in this brood? */
+    DECIDE_SIDE,            /* does the second or third component of a detail that has just become significant? */
+    DECIDE_LATER_SIDE,      /* or of an earlier one? */
+    DECIDE_FIRST_COMPONENT, /* does the first, where another has? */
     DECIDE_SIGN,
     DECIDE_REFINEMENT,
+    DECIDE_SIDE_COMPONENT, /* does the second, or the third? */
     DECISION_COUNT
 } decision;
 
 /* A decision's log-odds are the sum of one weight for each feature, in 1/256 of a bit. */
 enum { MAX_FEATURES = 5, FEATURE_VALUES = 16, LOG_ODDS_UNIT = 256 };
-static const uint8_t FEATURE_COUNTS[DECISION_COUNT] = {5, 4, 4, 5, 4, 5, 3, 3};
+static const uint8_t FEATURE_COUNTS[DECISION_COUNT] = {5, 4, 4, 5, 4, 5, 3, 3, 5};
 
 /* Where an edge lies, seen from the edge whose detail has just become significant. */
 typedef enum {
@@ -27,7 +28,6 @@ typedef enum {
     IN_LINE,        /* at one of its ends, two faces further round */
     PARALLEL,       /* at the far corner of one of its faces */
     HALF,           /* a level down: one of its halves */
-    SPOKE,          /* a level down: another edge at its midpoint */
     RIM,            /* a level down: parallel to it, inside one of its faces */
     ABOVE,          /* a level up: an edge whose midpoint it touches */
     BASE_SPOKE,     /* seen from a base vertex: an edge at it */

@@ -1,35 +1,10 @@
 /* Splits faces that have no details, so that the surface looks smooth. */
 #include "common/codec/pass.h"
 
-/* The bend that a detail gives the faces at its midpoint, and the faces next to its own, as shares of its size. */
-static const float PEAK_BEND = 0.25f;
-static const float FLANK_BEND = 0.05f;
-
 /* A face splits once that moves the surface by this share of the threshold, and by this share of the last one. Less
  * looks smoother, but costs triangles and time. */
-static const float SMOOTHING = 0.08f;
+static const float SMOOTHING = 0.05f;
 static const float FINAL_SMOOTHING = 1;
-
-static inline void bend_face(channel_coder *c, place_range places, uint32_t edge, float size) {
-    const hierarchy *h = c->h;
-    uint32_t face = edge_face(edge), children = hierarchy_children(h, face);
-    float *bends = c->bends.items;
-    uint32_t wings[2] = {edge_twin(h, edge_next(edge)), edge_turn(h, edge)};
-    for (unsigned k = 0; k < 2; k++)
-        if (wings[k] != NO_INDEX && covers(places, hierarchy_place(h, edge_face(wings[k]))))
-            bends[edge_face(wings[k])] += FLANK_BEND * size;
-    if (!covers(places, family_of(h, children)->place)) return;
-    bends[children + edge_side(edge)] += PEAK_BEND * size;
-    bends[children + next_corner(edge_side(edge))] += PEAK_BEND * size;
-    bends[children + CENTRE_CHILD] += PEAK_BEND * size;
-    for (; face != NO_INDEX && !c->is_open.items[face]; face = hierarchy_parent(h, face)) c->is_open.items[face] = true;
-}
-
-void bend_round(channel_coder *c, place_range places, uint32_t edge, float size) {
-    uint32_t twin = edge_twin(c->h, edge);
-    bend_face(c, places, edge, size);
-    if (twin != NO_INDEX) bend_face(c, places, twin, size);
-}
 
 typedef struct {
     uint32_t face;

@@ -1,6 +1,8 @@
 /* Splitting faces. */
 #include "common/mesh/hierarchy.h"
 
+#include <string.h>
+
 uint32_t edge_rewind(const hierarchy *h, uint32_t edge) {
     if (h->vertices.items[edge_start(h, edge)].kind == VERTEX_SMOOTH) return edge;
     for (uint32_t spoke = edge;;) {
@@ -10,86 +12,119 @@ uint32_t edge_rewind(const hierarchy *h, uint32_t edge) {
     }
 }
 
+static bool reserve_families(hierarchy *h, size_t needed, bool is_final) {
+    enum { SIZE = sizeof(hierarchy_family) };
+    if (needed <= h->families.capacity) return true;
+    size_t room = h->families.capacity + 1, offset = (uintptr_t)h->families.items - (uintptr_t)h->family_block;
+    if (!(is_final ? array_move_to_block(&h->family_block, &room, h->families.capacity ? room : 0, needed + 1, SIZE)
+                   : array_grow(&h->family_block, &room, needed + 1, SIZE)))
+        return false;
+    char *block = h->family_block, *aligned = block + (0 - (uintptr_t)block) % SIZE;
+    if (aligned != block + offset) memmove(aligned, block + offset, h->families.count * SIZE);
+    h->families.items = (hierarchy_family *)aligned;
+    h->families.capacity = room - 1;
+    return true;
+}
+
 static bool split_leaf(hierarchy *h, uint32_t face);
 
 static inline bool ensure_split(hierarchy *h, uint32_t face) {
     return hierarchy_children(h, face) != NO_INDEX || split_leaf(h, face);
 }
 
-/* Makes all faces of this one's level round its corner exist. */
-static bool complete_ring(hierarchy *h, uint32_t face, unsigned corner) {
-    uint32_t parent = family_of(h, face)->parent;
-    unsigned child = child_number(h, face);
-    if (child != corner) {
-        unsigned side = child == CENTRE_CHILD || corner != next_corner(child) ? corner : child;
-        uint32_t twin = edge_twin(h, face_edge(parent, side));
-        return twin == NO_INDEX || ensure_split(h, edge_face(twin));
-    }
-    FOR_EACH_SPOKE(spoke, h, edge_rewind(h, face_edge(parent, corner))) {
+/* Splits the faces round the start of an edge whose own face is split. */
+static bool split_fan(hierarchy *h, uint32_t edge) {
+    FOR_EACH_SPOKE(spoke, h, edge_rewind(h, edge)) {
         if (!ensure_split(h, edge_face(spoke))) return false;
     }
     return true;
 }
 
-static inline void mark_halved(hierarchy *h, uint32_t face, unsigned sides) {
-    if (face < h->base_faces)
-        h->roots[face].halved |= (uint8_t)sides;
-    else
-        family_of(h, face)->halved |= (uint16_t)(sides << 4 * child_number(h, face));
+/* Makes all faces of this one's level round its corner exist. */
+static inline bool complete_ring(hierarchy *h, uint32_t face, unsigned corner) {
+    const hierarchy_family *family = family_of(h, face);
+    unsigned vertex = SEATS.corners[0][4 * child_number(h, face) + corner];
+    if (vertex < 3) return split_fan(h, face_edge(family->parent, vertex));
+    if (family->beyond[vertex - 3] != NO_SEAT) return true;
+    uint32_t twin = edge_twin(h, face_edge(family->parent, vertex - 3));
+    return twin == NO_INDEX || split_leaf(h, edge_face(twin));
 }
 
-/* Joins the new family to the one across its parent's edge, or else gives that edge its midpoint. */
-static inline void join_side(hierarchy *h, hierarchy_family *family, uint32_t first_child, unsigned side) {
-    uint32_t edge = face_edge(family->parent, side), twin = edge_twin(h, edge);
-    uint32_t cousins = twin == NO_INDEX ? NO_INDEX : hierarchy_children(h, edge_face(twin));
+SPECIALISED void mark_halved(hierarchy *h, cursor face, unsigned sides) {
+    if (face.base)
+        h->roots[edge_face(face.seat)].halved |= (uint8_t)sides;
+    else
+        face.family->halved |= (uint16_t)(sides << (face.seat & ~3u));
+}
+
+/* Joins a new family to the one across its parent's edge, or else gives that edge its midpoint. */
+SPECIALISED void join_side(hierarchy *h, hierarchy_family *family, cursor edge, unsigned side) {
+    cursor twin = cursor_twin(edge);
+    uint32_t cousins = cursor_exists(twin) ? cursor_children(twin) : NO_INDEX;
     if (cousins != NO_INDEX) {
         hierarchy_family *other = family_of(h, cousins);
-        family->vertices[3 + side] = other->vertices[3 + edge_side(twin)];
-        family->beyond[side] = 4 * cousins + second_half_seat(edge_side(twin));
-        other->beyond[edge_side(twin)] = 4 * first_child + second_half_seat(side);
+        int32_t distance = 4 * (int32_t)(other - family);
+        family->vertices[3 + side] = other->vertices[3 + edge_side(twin.seat)];
+        family->beyond[side] = distance + (int32_t)edge_side(twin.seat);
+        other->beyond[edge_side(twin.seat)] = (int32_t)side - distance;
         return;
     }
     bool is_sharp = family->sides >> (3 + side) & 1;
     family->vertices[3 + side] = (uint32_t)h->vertices.count;
-    family->beyond[side] = NO_INDEX;
-    h->vertices.items[h->vertices.count++] = (hierarchy_vertex){.edge = family->sides >> side & 1 ? edge : twin,
-                                                                .level = family->level,
-                                                                .depth = family->level,
-                                                                .kind = is_sharp ? VERTEX_ON_CURVE : VERTEX_SMOOTH,
-                                                                .valence = is_sharp ? 0 : REGULAR_VALENCE};
-    h->triangles += 1 + (twin != NO_INDEX);
-    if (twin != NO_INDEX) mark_halved(h, edge_face(twin), 1u << edge_side(twin));
+    family->beyond[side] = NO_SEAT;
+    h->vertices.items[h->vertices.count++] =
+        (hierarchy_vertex){.edge = family->sides >> side & 1 ? face_edge(family->parent, side) : cursor_edge(h, twin),
+                           .level = family->level,
+                           .depth = family->level,
+                           .kind = is_sharp ? VERTEX_ON_CURVE : VERTEX_SMOOTH,
+                           .valence = is_sharp ? 0 : REGULAR_VALENCE};
+    h->born[family->level]++;
+    h->triangles += 1 + cursor_exists(twin);
+    if (cursor_exists(twin)) mark_halved(h, twin, 1u << edge_side(twin.seat));
+}
+
+SPECIALISED void add_family(hierarchy *h, uint32_t face, cursor edge, unsigned level) {
+    hierarchy_family *family = &h->families.items[h->families.count++];
+    unsigned owned = edge.base ? edge.base[face].owned : owning_seats(edge.family) >> edge.seat & 7;
+    unsigned sharp = edge.base ? edge.base[face].sharp : sharp_seats(edge.family) >> edge.seat & 7;
+    *(edge.base ? &h->roots[face].children : &edge.family->children[edge_face(edge.seat)]) = (uint32_t)h->face_count;
+    h->face_count += 4;
+    mark_halved(h, edge, 7);
+    family->parent = face;
+    family->place = cursor_place(h, edge);
+    family->halved = 0;
+    family->level = (uint8_t)(level + 1);
+    family->sides = (uint8_t)(owned | sharp << 3);
+    for (unsigned k = 0; k < 4; k++) family->children[k] = NO_INDEX;
+#pragma GCC unroll 3
+    for (unsigned k = 0; k < 3; k++, edge.seat++) {
+        hierarchy_vertex *corner = &h->vertices.items[family->vertices[k] = cursor_corner(edge, 0)];
+        corner->depth += corner->depth == level;
+        join_side(h, family, edge, k);
+    }
+    if (level >= h->levels) h->levels = (uint8_t)(level + 1);
+}
+
+static inline bool make_room(hierarchy *h) {
+    return h->face_count + 4 <= h->max_faces && h->face_count + 4 < edge_face(NO_INDEX) &&
+           (h->families.count < h->families.capacity || reserve_families(h, h->families.count + 1, false)) &&
+           ARRAY_RESERVE(&h->vertices, h->vertices.count + 3);
 }
 
 static bool split_leaf(hierarchy *h, uint32_t face) {
-    unsigned level = hierarchy_level(h, face);
-    uint32_t corners[3];
-    if (level >= h->max_level) return false;
-    for (unsigned k = 0; k < 3; k++) corners[k] = hierarchy_corner_vertex(h, face, k);
-    for (unsigned k = 0; k < 3 && level; k++)
-        if (h->vertices.items[corners[k]].depth == level && !complete_ring(h, face, k)) return false;
-    if (h->face_count + 4 > h->max_faces || h->face_count + 4 >= edge_face(NO_INDEX) ||
-        !ARRAY_RESERVE(&h->families, h->families.count + 1) || !ARRAY_RESERVE(&h->vertices, h->vertices.count + 3))
-        return false;
-
-    uint32_t first_child = (uint32_t)h->face_count;
-    hierarchy_family *family = &h->families.items[h->families.count++];
-    h->face_count += 4;
-    family->parent = face;
-    family->place = hierarchy_place(h, face);
-    family->halved = 0;
-    family->level = (uint8_t)(level + 1);
-    family->sides = (uint8_t)(owning_sides(h, face) | sharp_sides(h, face) << 3);
-    for (unsigned k = 0; k < 4; k++) family->children[k] = NO_INDEX;
-    for (unsigned k = 0; k < 3; k++) {
-        hierarchy_vertex *corner = &h->vertices.items[corners[k]];
-        corner->depth += corner->depth == level;
-        family->vertices[k] = corners[k];
-        join_side(h, family, first_child, k);
+    if (face < h->base_faces) {
+        if (!make_room(h)) return false;
+        add_family(h, face, base_cursor(h, face_edge(face, 0)), 0);
+        return true;
     }
-    mark_halved(h, face, 7);
-    *(level ? &family_of(h, face)->children[child_number(h, face)] : &h->roots[face].children) = first_child;
-    if (level >= h->levels) h->levels = (uint8_t)(level + 1);
+    cursor edge = fine_cursor(h, face_edge(face, 0));
+    unsigned level = edge.family->level, unfinished = 0;
+    if (level >= h->max_level) return false;
+    for (unsigned k = 0; k < 3; k++) unfinished |= (h->vertices.items[cursor_corner(edge, k)].depth == level) << k;
+    for (; unfinished; unfinished &= unfinished - 1)
+        if (!complete_ring(h, face, (unsigned)__builtin_ctz(unfinished))) return false;
+    if (!make_room(h)) return false;
+    add_family(h, face, fine_cursor(h, face_edge(face, 0)), level);
     return true;
 }
 
@@ -103,5 +138,18 @@ bool hierarchy_split_to(hierarchy *h, unsigned level) {
 
 bool hierarchy_reserve(hierarchy *h, size_t triangles) {
     size_t added = triangles > h->base_faces ? triangles - h->base_faces : 0;
-    return ARRAY_RESERVE(&h->families, added / 3) && ARRAY_RESERVE(&h->vertices, h->base_vertices + added * 9 / 16);
+    return reserve_families(h, added / 3, true) && ARRAY_PREPARE(&h->vertices, h->base_vertices + added * 9 / 16);
+}
+
+bool hierarchy_list_midpoints(const hierarchy *h, midpoint_list *out) {
+    const hierarchy_vertex *vertices = h->vertices.items;
+    uint32_t count = (uint32_t)h->vertices.count, next[HIERARCHY_MAX_LEVEL + 1] = {0};
+    *out = (midpoint_list){.vertices = malloc((count - h->base_vertices + 1) * sizeof *out->vertices)};
+    if (!out->vertices) return false;
+    for (unsigned level = 1; level <= h->levels; level++) {
+        next[level] = (uint32_t)out->starts[level - 1];
+        out->starts[level] = next[level] + h->born[level];
+    }
+    for (uint32_t v = h->base_vertices; v < count; v++) out->vertices[next[vertices[v].level]++] = v;
+    return true;
 }

@@ -35,11 +35,13 @@ typedef struct {
     uint8_t owned, sharp, halved; /* a bit for each edge */
 } hierarchy_root;
 
+enum { NO_SEAT = 3 };
+
 /* The four children of one face. An edge's *seat* in it is 4 * child + side. */
 typedef struct {
     uint32_t vertices[6]; /* the parent's corners, then its midpoints */
     uint32_t children[4];
-    uint32_t beyond[3]; /* the twin of the first half of each of the parent's edges, or NO_INDEX */
+    int32_t beyond[3]; /* past each of the parent's edges: 4 * how many families on + that one's side, or NO_SEAT */
     uint32_t parent, place;
     uint16_t halved; /* by seat: the edge has a midpoint */
     uint8_t level;
@@ -47,16 +49,18 @@ typedef struct {
 } hierarchy_family;
 
 typedef struct {
-    hierarchy_root *roots; /* the base faces */
-    ARRAY(hierarchy_family) families;
+    hierarchy_root *roots;            /* the base faces */
+    ARRAY(hierarchy_family) families; /* each in a cache line of `family_block` */
+    void *family_block;
     ARRAY(hierarchy_vertex) vertices;
     vec3 *anchors; /* the base mesh's positions */
     float cell;    /* of the base mesh's grid */
     uint32_t base_vertices, base_faces;
-    size_t face_count; /* of all levels */
-    size_t triangles;  /* of the crack-free mesh */
-    size_t max_faces;  /* splits past this many faces fail */
-    uint8_t levels;    /* the deepest level that exists */
+    uint32_t born[HIERARCHY_MAX_LEVEL + 1]; /* by level: the midpoints that first appear on it */
+    size_t face_count;                      /* of all levels */
+    size_t triangles;                       /* of the crack-free mesh */
+    size_t max_faces;                       /* splits past this many faces fail */
+    uint8_t levels;                         /* the deepest level that exists */
     uint8_t max_level; /* faces of this level cannot split; less than HIERARCHY_MAX_LEVEL only for a large base */
     double turn_cosines[HIERARCHY_MAX_SMOOTH_VALENCE + 1]; /* cos(2 pi / valence) */
 } hierarchy;
@@ -74,7 +78,7 @@ bool hierarchy_reserve(hierarchy *h, size_t triangles);
 /* Splits every face above `level`. */
 bool hierarchy_split_to(hierarchy *h, unsigned level);
 
-/* Every midpoint, by level and then in the depth-first order of its edge, which the order of splits cannot change. */
+/* Every midpoint, by level. */
 typedef struct {
     uint32_t *vertices;
     size_t starts[HIERARCHY_MAX_LEVEL + 1]; /* where those that halve each level's edges start */
@@ -134,21 +138,15 @@ static inline uint32_t edge_next(uint32_t edge) { return (edge & ~3u) | next_cor
 static inline uint32_t edge_previous(uint32_t edge) { return (edge & ~3u) | previous_corner(edge_side(edge)); }
 static inline bool edge_is_base(const hierarchy *h, uint32_t edge) { return edge < 4 * h->base_faces; }
 
-static inline const hierarchy_family *edge_family(const hierarchy *h, uint32_t edge) {
-    return &h->families.items[(edge - 4 * h->base_faces) / 16];
-}
-
-static inline unsigned edge_seat(const hierarchy *h, uint32_t edge) { return (edge - 4 * h->base_faces) % 16; }
-
-/* The seats of the halves of the parent's edge, and of the owning edge inside it that starts at that one's midpoint. */
+/* The seats of the first half of the parent's edge, and of the owning edge inside it that starts at that one's
+ * midpoint. */
 static inline unsigned first_half_seat(unsigned side) { return 5 * side; }
-static inline unsigned second_half_seat(unsigned side) { return 4 * next_corner(side) + side; }
 static inline unsigned inner_seat(unsigned side) { return 4 * side + next_corner(side); }
 
 /* The seats of the halves of those of the parent's edges that have a bit in `sides`. */
 static inline unsigned halves_of(unsigned sides) {
-    static const uint16_t SEATS[8] = {0, 0x011, 0x220, 0x231, 0x404, 0x415, 0x624, 0x635};
-    return SEATS[sides & 7];
+    static const uint16_t HALVES[8] = {0, 0x011, 0x220, 0x231, 0x404, 0x415, 0x624, 0x635};
+    return HALVES[sides & 7];
 }
 
 static inline unsigned owning_seats(const hierarchy_family *family) { return halves_of(family->sides) | 0x142; }
@@ -174,13 +172,106 @@ static inline bool edge_is_sharp(const hierarchy *h, uint32_t edge) {
     return sharp_sides(h, edge_face(edge)) >> edge_side(edge) & 1;
 }
 
+/* For code that is written once, and compiled both for the base and for the levels below it. */
+#ifdef __OPTIMIZE_SIZE__
+#define SPECIALISED static inline
+#else
+#define SPECIALISED static inline __attribute__((always_inline))
+#endif
+
+/* An edge, in the form that is quickest to step from. Steps keep `base`, so one test of it serves a whole walk. */
+typedef struct {
+    const hierarchy_root *base; /* NULL below the base */
+    hierarchy_family *family;
+    uint32_t seat; /* on the base, the edge */
+} cursor;
+
+SPECIALISED cursor family_cursor(hierarchy_family *family, unsigned seat) { return (cursor){NULL, family, seat}; }
+
+SPECIALISED cursor fine_cursor(const hierarchy *h, uint32_t edge) {
+    uint32_t offset = edge - 4 * h->base_faces;
+    return family_cursor(&h->families.items[offset / 16], offset % 16);
+}
+
+SPECIALISED cursor base_cursor(const hierarchy *h, uint32_t edge) {
+    if (!h->roots) __builtin_unreachable();
+    return (cursor){h->roots, NULL, edge};
+}
+
+SPECIALISED cursor cursor_at(const hierarchy *h, uint32_t edge) {
+    return edge_is_base(h, edge) ? base_cursor(h, edge) : fine_cursor(h, edge);
+}
+
+/* False for the twin of an edge that has none. */
+SPECIALISED bool cursor_exists(cursor at) { return at.seat != (at.base ? NO_INDEX : NO_SEAT); }
+
+SPECIALISED uint32_t cursor_edge(const hierarchy *h, cursor at) {
+    if (at.base) return at.seat;
+    return at.seat == NO_SEAT ? NO_INDEX : 4 * h->base_faces + 16 * (uint32_t)(at.family - h->families.items) + at.seat;
+}
+
+/* By seat. One object, so that one register reaches them all. */
+static const struct {
+    uint8_t next[16], previous[16];
+    uint8_t corners[3][16]; /* which of the family's vertices stands so many corners past the start */
+    uint8_t twins[16][4];   /* then by the side of the family beyond */
+    int8_t is_outer[16];    /* all bits or none */
+} SEATS = {{1, 2, 0, 3, 5, 6, 4, 3, 9, 10, 8, 3, 13, 14, 12, 3},
+           {2, 0, 1, 3, 6, 4, 5, 3, 10, 8, 9, 3, 14, 12, 13, 3},
+           {{0, 3, 5, 0, 3, 1, 4, 0, 5, 4, 2, 0, 3, 4, 5},
+            {3, 5, 0, 0, 1, 4, 3, 0, 4, 2, 5, 0, 4, 5, 3},
+            {5, 0, 3, 0, 4, 3, 1, 0, 2, 5, 4, 0, 5, 3, 4}},
+           {{4, 9, 2, 3},
+            {14},
+            {0, 5, 10, 3},
+            {3},
+            {0, 5, 10, 3},
+            {4, 9, 2, 3},
+            {12},
+            {3},
+            {13},
+            {0, 5, 10, 3},
+            {4, 9, 2, 3},
+            {3},
+            {6},
+            {8},
+            {1}},
+           {-1, 0, -1, 0, -1, -1, 0, 0, 0, -1, -1}};
+
+SPECIALISED cursor cursor_next(cursor at) {
+    at.seat = at.base ? edge_next(at.seat) : SEATS.next[at.seat];
+    return at;
+}
+
+SPECIALISED cursor cursor_previous(cursor at) {
+    at.seat = at.base ? edge_previous(at.seat) : SEATS.previous[at.seat];
+    return at;
+}
+
+SPECIALISED cursor cursor_twin(cursor at) {
+    if (at.base) return (cursor){at.base, NULL, at.base[edge_face(at.seat)].twins[edge_side(at.seat)]};
+    int32_t beyond = at.family->beyond[edge_side(at.seat)] & SEATS.is_outer[at.seat];
+    return family_cursor(at.family + (beyond >> 2), SEATS.twins[at.seat][beyond & 3]);
+}
+
 /* The vertex that stands this many corners past the edge's start. */
+SPECIALISED uint32_t cursor_corner(cursor at, unsigned steps) {
+    if (at.base) return at.base[edge_face(at.seat)].corners[(edge_side(at.seat) + steps) % 3];
+    return at.family->vertices[SEATS.corners[steps][at.seat]];
+}
+
+/* Those of the edge's face. */
+SPECIALISED uint32_t cursor_children(cursor at) {
+    return at.base ? at.base[edge_face(at.seat)].children : at.family->children[edge_face(at.seat)];
+}
+
+SPECIALISED uint32_t cursor_place(const hierarchy *h, cursor at) {
+    if (at.base) return edge_face(at.seat) * hierarchy_span(h, 0);
+    return at.family->place + edge_face(at.seat) * hierarchy_span(h, at.family->level);
+}
+
 static inline uint32_t edge_corner(const hierarchy *h, uint32_t edge, unsigned steps) {
-    static const uint8_t CORNERS[3][16] = {{0, 3, 5, 0, 3, 1, 4, 0, 5, 4, 2, 0, 3, 4, 5},
-                                           {3, 5, 0, 0, 1, 4, 3, 0, 4, 2, 5, 0, 4, 5, 3},
-                                           {5, 0, 3, 0, 4, 3, 1, 0, 2, 5, 4, 0, 5, 3, 4}};
-    if (edge_is_base(h, edge)) return h->roots[edge_face(edge)].corners[(edge_side(edge) + steps) % 3];
-    return edge_family(h, edge)->vertices[CORNERS[steps][edge_seat(h, edge)]];
+    return cursor_corner(cursor_at(h, edge), steps);
 }
 
 static inline uint32_t edge_start(const hierarchy *h, uint32_t edge) { return edge_corner(h, edge, 0); }
@@ -193,15 +284,7 @@ static inline uint32_t hierarchy_corner_vertex(const hierarchy *h, uint32_t face
 
 /* NO_INDEX on a boundary, and while the face beyond does not exist. That of a split face's edge does. */
 static inline uint32_t edge_twin(const hierarchy *h, uint32_t edge) {
-    /* By seat, then by the side that is stepped from. NO_INDEX has side 3, and so stays. */
-    static const int8_t STEPS[16][4] = {
-        [1] = {0, 13},      [6] = {0, 0, 6},   [8] = {5},         [12] = {-6},      [13] = {0, -5},
-        [14] = {0, 0, -13}, [2] = {-4, -4, 8}, [4] = {-4, -4, 8}, [9] = {-4, -4, 8}};
-    if (edge_is_base(h, edge)) return h->roots[edge_face(edge)].twins[edge_side(edge)];
-    unsigned seat = edge_seat(h, edge);
-    uint32_t outer = 0u - (halves_of(7) >> seat & 1);
-    uint32_t from = edge ^ ((edge ^ edge_family(h, edge)->beyond[edge_side(edge)]) & outer);
-    return from + (uint32_t)STEPS[seat][edge_side(from)];
+    return cursor_edge(h, cursor_twin(cursor_at(h, edge)));
 }
 
 /* The next edge that leaves the same vertex, counter-clockwise, or NO_INDEX. */

@@ -143,7 +143,7 @@ bool hierarchy_init(hierarchy *h, const base_mesh *base, failure *why) {
 
 void hierarchy_free(hierarchy *h) {
     free(h->roots);
-    free(h->families.items);
+    free(h->family_block);
     free(h->vertices.items);
     free(h->anchors);
     *h = (hierarchy){0};

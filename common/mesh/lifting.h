@@ -33,9 +33,9 @@ local_frame base_frame(const hierarchy *h, uint32_t vertex);
 
 /* From the two faces at an owning edge, with the values of the edge's own level. */
 static inline local_frame edge_frame(const vec3 *values, const hierarchy *h, uint32_t edge) {
-    uint32_t start = edge_start(h, edge), twin = edge_twin(h, edge);
-    vec3 along = vec3_sub(values[edge_end(h, edge)], values[start]);
-    vec3 across = vec3_sub(values[edge_apex(h, edge)], values[twin == NO_INDEX ? start : edge_apex(h, twin)]);
+    cursor at = cursor_at(h, edge), twin = cursor_twin(at);
+    vec3 start = values[cursor_corner(at, 0)], along = vec3_sub(values[cursor_corner(at, 1)], start);
+    vec3 across = vec3_sub(values[cursor_corner(at, 2)], cursor_exists(twin) ? values[cursor_corner(twin, 2)] : start);
     return frame_from(vec3_cross(along, across), along);
 }
 
@@ -52,19 +52,18 @@ typedef struct {
     uint32_t ends[2], apexes[2], wings[4];
 } butterfly;
 
-/* False, with only the ends set, unless the edge is smooth and both its ends are regular. */
-static inline bool find_butterfly(const hierarchy *h, uint32_t edge, butterfly *out) {
-    out->ends[0] = edge_start(h, edge);
-    out->ends[1] = edge_end(h, edge);
-    if (h->vertices.items[out->ends[0]].valence != REGULAR_VALENCE ||
-        h->vertices.items[out->ends[1]].valence != REGULAR_VALENCE || edge_is_sharp(h, edge))
-        return false;
-    uint32_t sides[2] = {edge, edge_twin(h, edge)};
-    for (unsigned k = 0; k < 2; k++) {
-        out->apexes[k] = edge_apex(h, sides[k]);
-        out->wings[2 * k] = edge_apex(h, edge_twin(h, edge_next(sides[k])));
-        out->wings[2 * k + 1] = edge_apex(h, edge_twin(h, edge_previous(sides[k])));
-    }
+/* False unless the midpoint's edge is smooth, lies below the base, and has two regular ends. */
+SPECIALISED bool find_butterfly(const hierarchy *h, uint32_t midpoint, butterfly *out) {
+    const hierarchy_vertex *vertices = h->vertices.items;
+    if (vertices[midpoint].level == 1 || vertices[midpoint].kind != VERTEX_SMOOTH) return false;
+    cursor left = fine_cursor(h, vertices[midpoint].edge), right = cursor_twin(left);
+    uint32_t start = cursor_corner(left, 0), end = cursor_corner(left, 1);
+    if (vertices[start].valence != REGULAR_VALENCE || vertices[end].valence != REGULAR_VALENCE) return false;
+    *out = (butterfly){
+        {start, end},
+        {cursor_corner(left, 2), cursor_corner(right, 2)},
+        {cursor_corner(cursor_twin(cursor_next(left)), 2), cursor_corner(cursor_twin(cursor_previous(left)), 2),
+         cursor_corner(cursor_twin(cursor_next(right)), 2), cursor_corner(cursor_twin(cursor_previous(right)), 2)}};
     return true;
 }
 

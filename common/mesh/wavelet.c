@@ -13,7 +13,9 @@ void wavelet_free(wavelet *w) {
 
 bool wavelet_extend(wavelet *w, const hierarchy *h) {
     size_t count = h->vertices.count;
-    if (!ARRAY_RESERVE(&w->details, count + 1) || !ARRAY_RESERVE(&w->values, count + 1)) return false;
+    if (!ARRAY_RESERVE(&w->details, count + 1) ||
+        !(w->values.count ? ARRAY_RESERVE(&w->values, count + 1) : ARRAY_PREPARE(&w->values, count + 1)))
+        return false;
     w->details.items[count] = w->values.items[count] = (vec3){0, 0, 0}; /* for load_value */
     return ARRAY_EXTEND(&w->details, count) && ARRAY_EXTEND(&w->values, count);
 }
@@ -29,29 +31,41 @@ static inline vec4 load_pair(const vec3 *values, const uint32_t pair[2]) {
     return load_value(values, pair[0]) + load_value(values, pair[1]);
 }
 
-static inline vec4 predict(const vec3 *values, const hierarchy *h, uint32_t edge) {
+static inline vec4 predict(const vec3 *values, const hierarchy *h, uint32_t vertex) {
     butterfly b;
-    if (!find_butterfly(h, edge, &b)) return vec4_from(predict_midpoint(values, h, edge));
+    if (!find_butterfly(h, vertex, &b)) return vec4_from(predict_midpoint(values, h, h->vertices.items[vertex].edge));
     return load_pair(values, b.ends) * 0.5f + load_pair(values, b.apexes) * 0.125f -
            (load_pair(values, b.wings) + load_pair(values, b.wings + 2)) * 0.0625f;
 }
 
+/* A level's midpoints lie far apart in memory, so each would otherwise wait for its family. */
+static inline uint32_t fetch_ahead(const hierarchy *h, const uint32_t *midpoints, size_t i, size_t count) {
+    enum { AHEAD = 16 };
+    if (i + AHEAD < count) {
+        uint32_t edge = h->vertices.items[midpoints[i + AHEAD]].edge;
+        if (!edge_is_base(h, edge)) __builtin_prefetch(fine_cursor(h, edge).family);
+    }
+    return midpoints[i];
+}
+
 /* Each of these steps adds or takes away, as `sign` says. */
 static void predict_midpoints(const hierarchy *h, const uint32_t *midpoints, size_t count, float sign, vec3 *values) {
-    const hierarchy shape = *h; /* a copy, which stores to `values` cannot change, stays in registers */
     for (size_t i = 0; i < count; i++) {
-        uint32_t vertex = midpoints[i];
-        vec4 prediction = predict(values, &shape, shape.vertices.items[vertex].edge);
-        values[vertex] = vec3_from(vec4_from(values[vertex]) + prediction * sign);
+        uint32_t vertex = fetch_ahead(h, midpoints, i, count);
+        vec4 prediction = predict(values, h, vertex);
+        values[vertex] = vec3_from(load_value(values, vertex) + prediction * sign);
     }
 }
 
 static void update_ends(const hierarchy *h, const uint32_t *midpoints, size_t count, float sign, vec3 *values) {
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        uint32_t vertex = midpoints[i];
+        cursor edge = cursor_at(h, h->vertices.items[vertex].edge);
         for (unsigned k = 0; k < 2; k++) {
-            uint32_t vertex = midpoints[i], end = edge_corner(h, h->vertices.items[vertex].edge, k);
+            uint32_t end = cursor_corner(edge, k);
             values[end] = vec3_add_scaled(values[end], values[vertex], sign * update_share(h, end, vertex));
         }
+    }
 }
 
 static void analyse_level(wavelet *w, const hierarchy *h, const uint32_t *midpoints, size_t count) {
@@ -85,8 +99,33 @@ vec3 synthesise_base(const wavelet *w, const hierarchy *h, uint32_t vertex) {
                                     : detail;
 }
 
+/* Puts the midpoints of one level in the depth-first order of their edges, which no order of splits can change. It is a
+ * radix sort, with room for three times as many again after the list. */
+static void sort_by_edge(const hierarchy *h, uint32_t *midpoints, size_t count) {
+    enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+    uint32_t *from = midpoints, *to = midpoints + 2 * count, key_bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        hierarchy_vertex vertex = h->vertices.items[midpoints[i]];
+        uint32_t place = hierarchy_place(h, edge_face(vertex.edge)) >> 2 * (h->max_level - vertex.level);
+        key_bits |= from[count + i] = place + edge_side(vertex.edge);
+    }
+    for (; key_bits; key_bits >>= DIGIT_BITS) {
+        uint32_t starts[DIGITS + 1] = {0}, *sorted = to;
+        for (size_t i = 0; i < count; i++) starts[from[count + i] % DIGITS + 1]++;
+        for (unsigned digit = 1; digit < DIGITS; digit++) starts[digit] += starts[digit - 1];
+        for (size_t i = 0; i < count; i++) {
+            uint32_t key = from[count + i], at = starts[key % DIGITS]++;
+            sorted[at] = from[i];
+            sorted[count + at] = key >> DIGIT_BITS;
+        }
+        to = from;
+        from = sorted;
+    }
+    memmove(midpoints, from, count * sizeof *midpoints);
+}
+
 bool synthesise_level(const wavelet *w, const hierarchy *h, const uint32_t *midpoints, size_t count, vec3 *values) {
-    uint32_t *detailed = malloc((count + 1) * sizeof *detailed);
+    uint32_t *detailed = malloc((4 * count + 1) * sizeof *detailed);
     size_t detailed_count = 0;
     if (!detailed) return false;
     for (size_t i = 0; i < count; i++) {
@@ -94,9 +133,10 @@ bool synthesise_level(const wavelet *w, const hierarchy *h, const uint32_t *midp
         detailed_count += !detail_is_zero(values[vertex] = w->details.items[vertex]);
     }
     for (size_t i = 0; i < detailed_count && w->kind == CHANNEL_SHAPE; i++) {
-        uint32_t vertex = detailed[i];
+        uint32_t vertex = fetch_ahead(h, detailed, i, detailed_count);
         values[vertex] = out_of_frame(edge_frame(values, h, h->vertices.items[vertex].edge), values[vertex]);
     }
+    sort_by_edge(h, detailed, detailed_count);
     update_ends(h, detailed, detailed_count, -1, values);
     predict_midpoints(h, midpoints, count, 1, values);
     free(detailed);

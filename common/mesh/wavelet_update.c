@@ -86,44 +86,25 @@ static void load_corners(const update *u, uint32_t face, unsigned level) {
     for (unsigned k = 0; k < 6 && level; k++) work[family_of(h, face)->vertices[k]] = history_of(u, face)->of[k];
 }
 
-static int compare_keys(const void *a, const void *b) {
-    const uint32_t *left = a, *right = b;
-    return left[0] != right[0] ? (left[0] > right[0]) - (left[0] < right[0]) : (int)left[1] - (int)right[1];
-}
-
-/* Appends the midpoints of the first `count` faces: those that have a detail, each as its place, side and vertex, or
- * else those that have none. */
-static void list_midpoints(update *u, unsigned level, size_t count, bool detailed) {
-    const hierarchy *h = u->h;
-    index_array *out = &u->changes->midpoints;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t children = hierarchy_children(h, u->changes->faces[level].items[i]);
-        for (unsigned k = 0; k < 3 && children != NO_INDEX; k++) {
-            uint32_t vertex = family_of(h, children)->vertices[3 + k], edge = h->vertices.items[vertex].edge;
-            uint8_t *marks = &u->changes->vertex_marks.items[vertex];
-            if (*marks || detail_is_zero(u->w->details.items[vertex]) == detailed) continue;
-            *marks = MIDPOINT_IS_LISTED;
-            if (detailed)
-                u->fits &= ARRAY_PUSH(out, hierarchy_place(h, edge_face(edge))) && ARRAY_PUSH(out, edge_side(edge));
-            u->fits &= ARRAY_PUSH(out, vertex);
-        }
-    }
-}
-
 /* The faces after the first `targets` only lend their details. */
 static void synthesise_listed(update *u, unsigned level, size_t targets) {
+    const hierarchy *h = u->h;
     const index_array *faces = &u->changes->faces[level];
     index_array *list = &u->changes->midpoints;
-    for (size_t i = 0; i < faces->count; i++) load_corners(u, faces->items[i], level);
+    uint8_t *marks = u->changes->vertex_marks.items;
     list->count = 0;
-    list_midpoints(u, level, faces->count, true);
-    if (!u->fits) return;
-    list->count /= 3;
-    if (list->count) qsort(list->items, list->count, 3 * sizeof *list->items, compare_keys);
-    for (size_t i = 0; i < list->count; i++) list->items[i] = list->items[3 * i + 2];
-    list_midpoints(u, level, targets, false);
-    u->fits &= synthesise_level(u->w, u->h, list->items, list->count, u->changes->work.items);
-    for (size_t i = 0; i < list->count; i++) u->changes->vertex_marks.items[list->items[i]] = 0;
+    for (size_t i = 0; i < faces->count; i++) {
+        uint32_t children = hierarchy_children(h, faces->items[i]);
+        load_corners(u, faces->items[i], level);
+        for (unsigned k = 0; k < 3 && children != NO_INDEX; k++) {
+            uint32_t vertex = family_of(h, children)->vertices[3 + k];
+            if (marks[vertex] || (i >= targets && detail_is_zero(u->w->details.items[vertex]))) continue;
+            marks[vertex] = MIDPOINT_IS_LISTED;
+            u->fits &= ARRAY_PUSH(list, vertex);
+        }
+    }
+    u->fits &= synthesise_level(u->w, h, list->items, list->count, u->changes->work.items);
+    for (size_t i = 0; i < list->count; i++) marks[list->items[i]] = 0;
 }
 
 /* True when the value is different, if only in the sign of a zero. */

@@ -49,7 +49,7 @@ static void find_distances_removed(segment_list *list, float finished_error) {
 /* Flat faces also cut through the curved surface, but only at the base, before smoothing. */
 static double measure_chords(const channel_coder *c) {
     double chords = 0;
-    for (uint32_t f = 0; f < c->h->base_faces; f++) chords += pow(c->sizes[f] * c->bends.items[f], 2);
+    for (uint32_t f = 0; f < c->h->base_faces; f++) chords += pow(c->sizes[f] * c->bends.items[f] / BASE_BEND, 2);
     return chords;
 }
 

@@ -9,13 +9,13 @@ static basis_row describe_midpoint(basis *b, const hierarchy *h, uint32_t vertex
     uint32_t edge = h->vertices.items[vertex].edge;
     basis_row row = {.vertex = vertex};
     butterfly stencil = {0};
-    if (!find_butterfly(h, edge, &stencil)) {
+    if (!find_butterfly(h, vertex, &stencil)) {
         must_fit(ARRAY_RESERVE(&b->terms, b->terms.count + MAX_PREDICTION_TERMS));
         b->terms.count += row.terms = prediction_terms(h, edge, b->terms.items + b->terms.count);
     }
     for (unsigned k = 0; k < 2; k++) {
-        row.ends[k] = stencil.ends[k];
-        row.updates[k] = update_share(h, stencil.ends[k], vertex);
+        row.ends[k] = edge_corner(h, edge, k);
+        row.updates[k] = update_share(h, row.ends[k], vertex);
         row.wings[k] = stencil.apexes[k];
         row.wings[2 + k] = stencil.wings[k];
         row.wings[4 + k] = stencil.wings[2 + k];
