@@ -1,5 +1,7 @@
 #include "client/core/holdings.h"
 
+#include "common/codec/segment_hash.h"
+
 #include <string.h>
 
 /* Sixteenths of the memory limit. The journal's buffer may be twice its length, and saving copies it; what is left
@@ -106,7 +108,7 @@ bool holdings_set_budget(holdings *held, size_t triangles, failure *why) {
 
 void holdings_save(const holdings *held, byte_buffer *out) {
     put_bytes(out, saved_magic, sizeof saved_magic);
-    put_unsigned(out, decoder_held_hash(held->decoder), 8);
+    put_unsigned(out, hash_bytes(held->journal.items, held->applied, 0), 8);
     put_bytes(out, held->journal.items, held->applied);
 }
 
@@ -115,13 +117,11 @@ static bool load(holdings *held, byte_reader in, failure *why) {
     uint64_t hash = get_unsigned(&in, 8);
     if (in.failed || memcmp(magic, saved_magic, sizeof saved_magic) != 0)
         return FAIL(why, "these bytes were not saved by this version of the client");
+    if (hash != hash_bytes(in.next, bytes_left(&in), 0)) return FAIL(why, "the saved bytes are damaged");
     if (!holdings_have_room(held, bytes_left(&in), why)) return false;
     put_bytes(&held->journal, in.next, bytes_left(&in));
     if (held->journal.failed) return FAIL(why, "out of memory");
-    if (!catch_up(held, why)) return false;
-    /* Under a smaller budget than it was saved with, the hash is left to the server, which checks it on resuming. */
-    bool intact = held->decoder && (holdings_are_full(held) || decoder_held_hash(held->decoder) == hash);
-    return intact || FAIL(why, "the saved bytes are damaged");
+    return catch_up(held, why) && (held->decoder || FAIL(why, "the saved bytes are damaged"));
 }
 
 bool holdings_restore(holdings *held, const uint8_t *bytes, size_t size, failure *why) {

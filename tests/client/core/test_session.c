@@ -123,7 +123,7 @@ static void saved_bytes_resume_and_damaged_ones_are_refused(void **state) {
     byte_buffer saved = {0};
     const void *bytes = salmesh_client_save(first, &size);
     put_bytes(&saved, bytes, size);
-    for (size_t at = 0; at < size; at += 37) {
+    for (size_t at = 0; at < size; at++) {
         assert_false(salmesh_client_restore(second, saved.items, at, NULL));
         saved.items[at] ^= 0x10;
         assert_false(salmesh_client_restore(second, saved.items, size, NULL));
