@@ -110,6 +110,19 @@ static bool take_group(const channel_coder *c, group *entry, place_range places,
         (from).count = kept, (to).count = moved;                                                                       \
     } while (false)
 
+/* A waiting segment may hold its lists for long. */
+#define TRIM(list)                                                                                                     \
+    do {                                                                                                               \
+        void *trimmed = (list).items ? realloc((list).items, ((list).count + 1) * sizeof *(list).items) : NULL;        \
+        if (trimmed) (list).items = trimmed, (list).capacity = (list).count + 1;                                       \
+    } while (false)
+
+static void trim_lists(candidates *lists) {
+    TRIM(lists->singles);
+    TRIM(lists->groups);
+    TRIM(lists->coefficients);
+}
+
 candidates take_candidates(channel_coder *c, candidates *from, place_range places, unsigned depth) {
     candidates to = {0};
     if (!note_failure(c, ARRAY_RESERVE(&to.singles, from->singles.count) &&
@@ -119,5 +132,7 @@ candidates take_candidates(channel_coder *c, candidates *from, place_range place
     PARTITION(from->singles, to.singles, entry, is_taken(c, &entry, places, depth));
     PARTITION(from->groups, to.groups, entry, take_group(c, &entry, places, depth));
     PARTITION(from->coefficients, to.coefficients, entry, is_taken(c, &entry.at, places, depth));
+    trim_lists(from);
+    trim_lists(&to);
     return to;
 }

@@ -30,8 +30,10 @@ typedef struct {
 /* In 1/256 of a bit. */
 SPECIALISED int log_odds(const coding_pass *p, question q) {
     int sum = p->segment->bias[q.kind][q.depth] >> BIAS_BITS;
-    for (unsigned i = 0; i < MAX_FEATURES; i++)
-        if (i < FEATURE_COUNTS[q.kind]) sum += p->beliefs->weights[q.kind][i][q.features[i]];
+    const int16_t(*weights)[FEATURE_VALUES] = p->beliefs->weights[q.kind];
+    /* An unused feature has the weight 0, which is cheaper to add than to test for. */
+    unsigned count = __builtin_constant_p(q.kind) ? FEATURE_COUNTS[q.kind] : MAX_FEATURES;
+    for (unsigned i = 0; i < count; i++) sum += weights[i][q.features[i]];
     return sum;
 }
 

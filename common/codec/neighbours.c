@@ -4,13 +4,13 @@
 /* The other components count toward activity at this share of the first. */
 static const float SIDE_ACTIVITY = 0.5f;
 
-/* The bend that a detail gives the faces at its midpoint, and the faces next to its own, as shares of its size. */
-static const float PEAK_BEND = 0.125f;
-static const float FLANK_BEND = 0.05f;
+/* The bend that a detail gives the faces at its midpoint, as a share of its size. */
+static const float PEAK_BEND = 0.15f;
 
 typedef struct {
     const channel_coder *c;
     slot_state *slots;
+    const float_pair *shares;
     place_range places;
     bool has_others;
     float size, others;
@@ -20,10 +20,10 @@ typedef struct {
 SPECIALISED void tell(const news *n, uint32_t slot, relation how) {
     slot_state *state = &n->slots[slot];
     if (!covers(n->places, state->place)) return;
-    float_pair sums = (float_pair){state->activity, state->lean} + n->amounts * n->c->shares[how];
+    float_pair sums = (float_pair){state->activity, state->lean} + n->amounts * n->shares[how];
     state->activity = sums[0];
     state->lean = sums[1];
-    if (n->has_others) state->side += n->others * n->c->shares[how][0];
+    if (n->has_others) state->side += n->others * n->shares[how][0];
 }
 
 SPECIALISED void tell_edge(const news *n, cursor edge, relation how) { tell(n, slot_at(n->c, edge), how); }
@@ -39,12 +39,6 @@ static void spread_from_vertex(const news *n, uint32_t vertex) {
     }
 }
 
-SPECIALISED void bend_wing(const news *n, cursor wing) {
-    const hierarchy *h = n->c->h;
-    if (covers(n->places, cursor_place(h, wing)))
-        n->c->bends.items[edge_face(cursor_edge(h, wing))] += FLANK_BEND * n->size;
-}
-
 SPECIALISED void spread_beside(const news *n, cursor edge) {
     cursor ahead = cursor_twin(cursor_next(edge)), behind = cursor_twin(cursor_previous(edge));
     tell_edge(n, cursor_next(edge), BESIDE);
@@ -52,12 +46,10 @@ SPECIALISED void spread_beside(const news *n, cursor edge) {
     if (cursor_exists(ahead)) {
         tell_edge(n, cursor_next(ahead), OBLIQUE);
         tell_edge(n, cursor_previous(ahead), PARALLEL);
-        bend_wing(n, ahead);
     }
     if (cursor_exists(behind)) {
         tell_edge(n, cursor_previous(behind), OBLIQUE);
         tell_edge(n, cursor_next(behind), PARALLEL);
-        bend_wing(n, behind);
         cursor further = cursor_twin(cursor_previous(behind));
         if (cursor_exists(further)) tell_edge(n, cursor_previous(further), IN_LINE);
     }
@@ -80,13 +72,16 @@ SPECIALISED void spread_below(const news *n, uint32_t children, unsigned side) {
         c->is_open.items[face] = true;
 }
 
+SPECIALISED void spread_across_face(const news *n, cursor edge) {
+    spread_beside(n, edge);
+    spread_below(n, cursor_children(edge), edge_side(edge.seat));
+    unsigned start = edge.base ? 0 : SEATS.corners[0][edge.seat];
+    if (start >= 3) tell(n, edge_slot(n->c, face_edge(edge.family->parent, start - 3)), ABOVE);
+}
+
 SPECIALISED void spread_from_edge(const news *n, cursor edge) {
-    for (unsigned faces = 2; faces-- && cursor_exists(edge); edge = cursor_twin(edge)) {
-        spread_beside(n, edge);
-        spread_below(n, cursor_children(edge), edge_side(edge.seat));
-        unsigned start = edge.base ? 0 : SEATS.corners[0][edge.seat];
-        if (start >= 3) tell(n, edge_slot(n->c, face_edge(edge.family->parent, start - 3)), ABOVE);
-    }
+    spread_across_face(n, edge);
+    if (cursor_exists(cursor_twin(edge))) spread_across_face(n, cursor_twin(edge));
 }
 
 static void spread_from_anywhere(news n, const single *at) {
@@ -98,13 +93,8 @@ static void spread_from_anywhere(news n, const single *at) {
 
 void spread_news(const coding_pass *p, const single *at, float first, float others) {
     const channel_coder *c = p->c;
-    news n = {c,
-              c->slots.items,
-              p->places,
-              others != 0,
-              fabsf(first),
-              others,
-              {fabsf(first) + SIDE_ACTIVITY * others, first}};
+    news n = {c,           c->slots.items, c->shares, p->places,
+              others != 0, fabsf(first),   others,    {fabsf(first) + SIDE_ACTIVITY * others, first}};
     /* Nearly all are of this kind, which so gets its own copy of the code. */
     if (at->is.depth > 1 && !n.has_others)
         spread_from_edge(&n, fine_cursor(c->h, at->source));

@@ -63,7 +63,7 @@ static void search_group(coding_pass *p, size_t index);
 SPECIALISED bool test_group(coding_pass *p, size_t index, int least, uint8_t announced) {
     group *entry = &p->segment->lists.groups.items[index];
     unsigned depth = entry->is.depth;
-    question q = {DECIDE_LEAF + entry->is.kind / GROUP_BROOD % 2,
+    question q = {entry->is.kind < GROUP_BROOD ? DECIDE_LEAF : DECIDE_BROOD,
                   entry->is.depth,
                   {size_class(group_activity(p, entry)), slope_class(p, &entry->is),
                    (uint8_t)(entry->is.kind % GROUP_BROOD + 4 * (depth < 4 ? depth - 1 : 3)), announced}};
@@ -102,13 +102,12 @@ static void search_group(coding_pass *p, size_t index) {
     while (left && !test_group(p, lists->groups.count - left, INT32_MIN, (uint8_t)left)) left--;
 }
 
-/* Replaces a group by its parts without splitting a face, since they may all stay zero. False if it has none. */
-static bool open_group(coding_pass *p, size_t index) {
+/* Replaces a group by its parts without splitting a face, since they may all stay zero. */
+static void open_group(coding_pass *p, size_t index) {
     channel_coder *c = p->c;
     candidates *lists = &p->segment->lists;
     group *entry = &lists->groups.items[index];
     if (entry->is.kind == GROUP_CENTRE || entry->is.kind == GROUP_UNBORN) {
-        if (!c->is_open.items[entry->face]) return false;
         list_brood(c, lists, take_group(p, index).face);
     } else if (entry->is.kind == GROUP_BROOD) {
         list_children(c, lists, take_group(p, index).face);
@@ -117,7 +116,11 @@ static bool open_group(coding_pass *p, size_t index) {
         entry->is.kind = GROUP_UNBORN;
         if (entry->is.depth == c->settings.levels) take_group(p, index);
     }
-    return true;
+}
+
+/* A centre or an unborn brood has no parts until this region has split its face. */
+static inline bool can_open(const channel_coder *c, const group *entry) {
+    return !((1 << GROUP_CENTRE | 1 << GROUP_UNBORN) >> entry->is.kind & 1) | c->is_open.items[entry->face];
 }
 
 static inline bool is_due(const coding_pass *p, const traits *is, float activity, hurdle least) {
@@ -137,12 +140,15 @@ static size_t test_singles(coding_pass *p, hurdle least, size_t first) {
 
 static void test_groups(coding_pass *p, hurdle least) {
     const candidates *lists = &p->segment->lists;
+    float opening = OPENING_ACTIVITY[p->c->kind];
     for (size_t i = 0; i < lists->groups.count;) {
         const group *entry = &lists->groups.items[i];
         float activity = group_activity(p, entry);
         if (!is_due(p, &entry->is, activity, least))
             i++;
-        else if (!(activity > OPENING_ACTIVITY[p->c->kind] && open_group(p, i)))
+        else if ((activity > opening) & can_open(p->c, entry))
+            open_group(p, i);
+        else
             i += !test_group(p, i, (int)(least.odds * LOG_ODDS_UNIT), UNANNOUNCED);
     }
 }

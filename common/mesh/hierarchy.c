@@ -69,15 +69,15 @@ SPECIALISED void join_side(hierarchy *h, hierarchy_family *family, cursor edge, 
         other->beyond[edge_side(twin.seat)] = (int32_t)side - distance;
         return;
     }
+    uint32_t sides[2] = {face_edge(family->parent, side), cursor_edge(h, twin)};
     bool is_sharp = family->sides >> (3 + side) & 1;
     family->vertices[3 + side] = (uint32_t)h->vertices.count;
     family->beyond[side] = NO_SEAT;
-    h->vertices.items[h->vertices.count++] =
-        (hierarchy_vertex){.edge = family->sides >> side & 1 ? face_edge(family->parent, side) : cursor_edge(h, twin),
-                           .level = family->level,
-                           .depth = family->level,
-                           .kind = is_sharp ? VERTEX_ON_CURVE : VERTEX_SMOOTH,
-                           .valence = is_sharp ? 0 : REGULAR_VALENCE};
+    h->vertices.items[h->vertices.count++] = (hierarchy_vertex){.edge = sides[!(family->sides >> side & 1)],
+                                                                .level = family->level,
+                                                                .depth = family->level,
+                                                                .kind = is_sharp ? VERTEX_ON_CURVE : VERTEX_SMOOTH,
+                                                                .valence = is_sharp ? 0 : REGULAR_VALENCE};
     h->born[family->level]++;
     h->triangles += 1 + cursor_exists(twin);
     if (cursor_exists(twin)) mark_halved(h, twin, 1u << edge_side(twin.seat));
