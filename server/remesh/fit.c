@@ -20,11 +20,11 @@ static const float MENDING_STEP = 5e-5f;
 static const float SPLIT_ERROR = 0.1f;
 static const float SPLIT_DISTANCE = 8;
 /* What bits weigh against error. More makes the details sparser, and leaves more error to later stages. */
-static const float NORMAL_PRICE = 0.3f;
+static const float NORMAL_PRICE = 0.13f;
 static const float TANGENT_PRICE = 0.2f;
 static const float FINE_TANGENT_PRICE = 0.1f;
 /* Resistance to sliding. Less finds sparser layouts, but overshoots on tight curves. */
-static const float COARSE_DRAG = 0.01f;
+static const float COARSE_DRAG = 0.005f;
 static const float FINE_DRAG = 0.1f;
 /* How far one round may slide, in multiples of the rms. */
 static const float COARSE_SLIDE = 10;
@@ -42,7 +42,7 @@ static const float MIN_GAIN = 0.93f;
 /* It is stuck when its worst place is this many times over the limit, and a stage leaves this share of that. */
 static const float STUCK_DISTANCE = 2.8f;
 static const float STUCK_GAIN = 0.7f;
-static const float COARSE_ROUNDS = 5;
+static const float COARSE_ROUNDS = 10;
 static const float COARSE_ITERATIONS = 8;
 static const float FINE_ROUNDS = 2;
 /* Where the depth is given, moving the vertices is the only way to come closer. */

@@ -4,7 +4,7 @@
 #include "server/remesh/simplify.h"
 
 /* Simplification stops at this cost. A larger base costs bytes before the first picture, and saves them later. */
-static const float BASE_COST = 4e-6f;
+static const float BASE_COST = 7e-6f;
 /* Emphasis counts errors this many times more, as far as this distance from each place. */
 static const float EMPHASIS = 100;
 static const float EMPHASIS_REACH = 0.008f;
