@@ -90,7 +90,7 @@ static inline bool is_taken(const channel_coder *c, const single *at, place_rang
 }
 
 /* A leaf at the centre of a family listens to its siblings' edges, but no longer once they part. */
-static bool take_group(const channel_coder *c, group *entry, place_range places, unsigned depth) {
+static bool is_group_taken(const channel_coder *c, group *entry, place_range places, unsigned depth) {
     bool taken = covers(places, hierarchy_place(c->h, entry->face)) && entry->is.depth <= depth;
     for (unsigned k = 0; k < 3 && entry->is.kind == GROUP_CENTRE && depth == DEPTHS; k++)
         if (covers(places, c->slots.items[entry->slots[k]].place) != taken) entry->slots[k] = NO_SLOT;
@@ -130,7 +130,7 @@ candidates take_candidates(channel_coder *c, candidates *from, place_range place
                              ARRAY_RESERVE(&to.coefficients, from->coefficients.count)))
         return to;
     PARTITION(from->singles, to.singles, entry, is_taken(c, &entry, places, depth));
-    PARTITION(from->groups, to.groups, entry, take_group(c, &entry, places, depth));
+    PARTITION(from->groups, to.groups, entry, is_group_taken(c, &entry, places, depth));
     PARTITION(from->coefficients, to.coefficients, entry, is_taken(c, &entry.at, places, depth));
     trim_lists(from);
     trim_lists(&to);

@@ -1,7 +1,7 @@
 /* One pass in progress, and what the parts of the segment coder share. */
 #pragma once
 
-#include "common/codec/channel_coder.h"
+#include "common/codec/slots.h"
 
 #include <string.h>
 
@@ -45,31 +45,6 @@ static inline uint8_t slope_code(float slope) {
     return (uint8_t)(size < LEAST_SLOPE ? 0 : size - LEAST_SLOPE < UINT8_MAX ? size - LEAST_SLOPE : UINT8_MAX);
 }
 
-/* After two slots that take the writes that are not wanted. */
-static inline uint32_t vertex_slot(uint32_t base_vertex) { return NO_SLOT + 2 + base_vertex; }
-
-/* The same for an edge and its twin. A midpoint holds the slots of its edge's halves, then of the inner edge that
- * starts at it on each side. */
-SPECIALISED uint32_t slot_at(const channel_coder *c, cursor edge) {
-    /* By seat: the slot at its midpoint, for each set of owning sides; then that midpoint among the family's vertices.
-     */
-#define SLOTS(a, b, c)                                                                                                 \
-    { 1 ^ a, 3 ^ a, c, 0, a, 1 ^ b, 3 ^ b, 0, 3 ^ c, b, 1 ^ c, 0, 3 ^ b, 3 ^ c, 3 ^ a }
-    static const uint8_t LAYOUT[9][16] = {
-        SLOTS(0, 0, 0), SLOTS(1, 0, 0), SLOTS(0, 1, 0),
-        SLOTS(1, 1, 0), SLOTS(0, 0, 1), SLOTS(1, 0, 1),
-        SLOTS(0, 1, 1), SLOTS(1, 1, 1), {3, 3, 5, 0, 3, 4, 4, 0, 5, 4, 5, 0, 4, 5, 3}};
-#undef SLOTS
-    if (edge.base) {
-        uint32_t twin = cursor_twin(edge).seat, owner = twin < edge.seat ? twin : edge.seat;
-        return vertex_slot(c->h->base_vertices) + 3 * edge_face(owner) + edge_side(owner);
-    }
-    return c->midpoint_slots + 4 * edge.family->vertices[LAYOUT[8][edge.seat]] +
-           LAYOUT[edge.family->sides & 7][edge.seat];
-}
-
-static inline uint32_t edge_slot(const channel_coder *c, uint32_t edge) { return slot_at(c, cursor_at(c->h, edge)); }
-
 /* Zero when decoding. */
 static inline quantised true_detail(const channel_coder *c, const single *at) {
     uint32_t vertex = c->truth ? true_vertex(c->truth, at) : NO_INDEX;
@@ -112,8 +87,7 @@ void code_refinements(coding_pass *p);
 
 /* guesses.c */
 
-/* Gives the details that are still zero the values that their neighbours suggest, or with `is_last` takes those back.
- */
+/* Gives the details that are still zero the values that their neighbours suggest. `is_last` takes those back. */
 void guess_details(channel_coder *c, const candidates *lists, unsigned plane, bool is_last);
 
 /* passes.c */

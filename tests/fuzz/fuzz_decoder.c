@@ -1,34 +1,47 @@
-/* The decoder. The input is a run of (skip, size, bytes); the first is the head, or when empty selects a sound one. */
-#include "server/model/model.h"
+/* The decoder. The input is a run of (skip, size, bytes); the first is the head, or when empty selects a sound model.
+ * A skip of 4 or more then stands for that many of the model's own segments, which reaches deep whatever the priors. */
+#include "server/model/contents.h"
 #include "tests/support/models.h"
 
-enum { MEMORY_LIMIT = 2 << 20 };
+enum { MEMORY_LIMIT = 2 << 20, SKIPS = 4 };
 
 static increment read_increment(byte_reader *in) {
-    increment next = {.skip = (uint32_t)get_unsigned(in, 1) % 4};
+    increment next = {.skip = (uint32_t)get_unsigned(in, 1)};
     next.size = (uint32_t)get_unsigned(in, 1);
     next.bytes = get_bytes(in, next.size);
     return next;
 }
 
-static decoder *open_decoder(increment head, failure *why) {
+static const model *sound_model(bool is_sheet) {
     static model *sound[2];
-    if (head.size) return decoder_open(head.bytes, head.size, MEMORY_LIMIT, why);
-    bool is_sheet = head.skip % 2;
     if (!sound[is_sheet])
         sound[is_sheet] = model_from_recipe(
             (model_recipe){.levels = 4, .error = 1e-3f, .is_sheet = is_sheet, .has_colour = true}, NULL);
-    return decoder_open(model_head(sound[is_sheet]), model_summarise(sound[is_sheet])->head_bytes, MEMORY_LIMIT, why);
+    return sound[is_sheet];
+}
+
+static bool apply(decoder *d, increment next, const model *sound, uint32_t *applied) {
+    failure why;
+    if (next.skip < SKIPS || !sound) return decoder_apply(d, next, &why);
+    for (; next.skip && *applied < sound->summary.segments; next.skip--) {
+        const model_segment *own = &sound->segments[(*applied)++];
+        if (!decoder_apply(d, (increment){0, own->size, own->bytes}, &why)) return false;
+    }
+    return true;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     byte_reader in = read_bytes(data, size);
     failure why;
     increment next = read_increment(&in);
-    decoder *d = in.failed ? NULL : open_decoder(next, &why);
+    if (in.failed) return 0;
+    const model *sound = next.size ? NULL : sound_model(next.skip % 2);
+    decoder *d = sound ? decoder_open(sound->head, sound->summary.head_bytes, MEMORY_LIMIT, &why)
+                       : decoder_open(next.bytes, next.size, MEMORY_LIMIT, &why);
     if (!d) return 0;
     const index_array *changed;
-    for (next = read_increment(&in); !in.failed && decoder_apply(d, next, &why); next = read_increment(&in))
+    uint32_t applied = 0;
+    for (next = read_increment(&in); !in.failed && apply(d, next, sound, &applied); next = read_increment(&in))
         decoder_update(d, &changed, &why);
     decoder_estimated_rms(d);
     mesh result;

@@ -1,4 +1,5 @@
 #include "common/base/random.h"
+#include "common/mesh/lifting.h"
 #include "common/mesh/uniform_mesh.h"
 #include "common/mesh/wavelet_update.h"
 #include "common/system/memory.h"
@@ -62,6 +63,50 @@ static void adaptive_splits_leave_no_cracks(void **state) {
         wavelet_free(&w);
         hierarchy_free(&h);
     }
+}
+
+static void twins_run_back_and_one_of_them_owns(void **state) {
+    (void)state;
+    for (uint64_t run = 0, seed = 5; run < 12; run++) {
+        hierarchy h = some_hierarchy(run);
+        split_at_random(&h, 150, 6, &seed);
+        for (uint32_t i = 0; i < 3 * h.face_count; i++) {
+            uint32_t edge = face_edge(i / 3, i % 3), twin = edge_twin(&h, edge);
+            uint32_t midpoint = hierarchy_midpoint_vertex(&h, edge);
+            if (midpoint != NO_INDEX)
+                assert_int_equal(h.vertices.items[midpoint].edge, edge_owns(&h, edge) ? edge : twin);
+            if (twin == NO_INDEX) continue;
+            assert_int_equal(edge_twin(&h, twin), edge);
+            assert_int_equal(edge_start(&h, twin), edge_end(&h, edge));
+            assert_int_equal(edge_is_sharp(&h, twin), edge_is_sharp(&h, edge));
+            assert_int_not_equal(edge_owns(&h, twin), edge_owns(&h, edge));
+        }
+        hierarchy_free(&h);
+    }
+}
+
+static void the_butterfly_agrees_with_the_general_prediction(void **state) {
+    (void)state;
+    hierarchy h = some_hierarchy(1);
+    uint64_t seed = 6;
+    split_at_random(&h, 200, 5, &seed);
+    wavelet w = random_wavelet(&h, CHANNEL_SHAPE, &seed);
+    unsigned found = 0;
+    for (uint32_t v = h.base_vertices; v < h.vertices.count; v++) {
+        butterfly b;
+        if (!find_butterfly(&h, v, &b)) continue;
+        vec3 sum = {0, 0, 0};
+        for (unsigned k = 0; k < 2; k++) {
+            sum = vec3_add_scaled(sum, w.values.items[b.ends[k]], 0.5f);
+            sum = vec3_add_scaled(sum, w.values.items[b.apexes[k]], 0.125f);
+            sum = vec3_add_scaled(sum, vec3_add(w.values.items[b.wings[k]], w.values.items[b.wings[2 + k]]), -0.0625f);
+        }
+        assert_true(vec3_distance(sum, predict_midpoint(w.values.items, &h, h.vertices.items[v].edge)) < 1e-6f);
+        found++;
+    }
+    assert_true(found > 100);
+    wavelet_free(&w);
+    hierarchy_free(&h);
 }
 
 static void analysis_inverts_synthesis(void **state) {
@@ -167,9 +212,14 @@ static void a_base_that_is_no_manifold_is_refused(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(adaptive_splits_leave_no_cracks), cmocka_unit_test(analysis_inverts_synthesis),
-        cmocka_unit_test(further_splits_move_no_vertex),   cmocka_unit_test(updates_equal_whole_synthesis),
-        cmocka_unit_test(subdivision_rounds_a_sphere),     cmocka_unit_test(a_base_that_is_no_manifold_is_refused),
+        cmocka_unit_test(adaptive_splits_leave_no_cracks),
+        cmocka_unit_test(analysis_inverts_synthesis),
+        cmocka_unit_test(further_splits_move_no_vertex),
+        cmocka_unit_test(updates_equal_whole_synthesis),
+        cmocka_unit_test(twins_run_back_and_one_of_them_owns),
+        cmocka_unit_test(the_butterfly_agrees_with_the_general_prediction),
+        cmocka_unit_test(subdivision_rounds_a_sphere),
+        cmocka_unit_test(a_base_that_is_no_manifold_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
