@@ -78,7 +78,7 @@ static void race_nginx(const subject *s) {
 
 /* A scan is all there within eight round trips, so this codes a generated surface far more finely than any needs. */
 static subject serve_long_model(const char *program) {
-    byte_buffer file = model_file_from_recipe((model_recipe){.levels = 8, .error = 4e-8f}, NULL);
+    byte_buffer file = model_file_from_recipe((model_recipe){.levels = 8, .error = 1e-8f}, NULL);
     const char *path = scratch_path("long.smsh");
     failure why;
     require(file_write(path, file.items, file.count, &why), why.message);
