@@ -10,10 +10,10 @@
 
 /* Steps are in distance times root of area. The first and last bracket the rates at which pictures become good. */
 static const float FIRST_STEP = 1.6e-4f;
-static const float SETTLING_STEP = 8e-6f;
+static const float SETTLING_STEP = 4e-6f;
 static const float STEP_RATIO = 0.5f;
 /* The base is rounded to its grid once its vertices have stopped sliding far. */
-static const float QUANTISING_STEP = 3e-5f;
+static const float QUANTISING_STEP = 1.5e-5f;
 /* Above this step the fit is too loose to tell a fault from a feature that it has yet to reach. */
 static const float MENDING_STEP = 5e-5f;
 /* A face splits when its squared error exceeds this many squared steps, or it strays by this many times the rms. */
@@ -21,7 +21,7 @@ static const float SPLIT_ERROR = 0.1f;
 static const float SPLIT_DISTANCE = 8;
 /* What bits weigh against error. More makes the details sparser, and leaves more error to later stages. */
 static const float NORMAL_PRICE = 0.13f;
-static const float TANGENT_PRICE = 0.2f;
+static const float TANGENT_PRICE = 0.15f;
 static const float FINE_TANGENT_PRICE = 0.1f;
 /* Resistance to sliding. Less finds sparser layouts, but overshoots on tight curves. */
 static const float COARSE_DRAG = 0.005f;
@@ -42,7 +42,7 @@ static const float MIN_GAIN = 0.93f;
 /* It is stuck when its worst place is this many times over the limit, and a stage leaves this share of that. */
 static const float STUCK_DISTANCE = 2.8f;
 static const float STUCK_GAIN = 0.7f;
-static const float COARSE_ROUNDS = 10;
+static const float COARSE_ROUNDS = 12;
 static const float COARSE_ITERATIONS = 8;
 static const float FINE_ROUNDS = 2;
 /* Where the depth is given, moving the vertices is the only way to come closer. */

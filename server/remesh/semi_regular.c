@@ -3,7 +3,7 @@
 #include "common/system/memory.h"
 
 /* Grid cells along a typical base edge. More cost bytes before the first picture; fewer leave them to the details. */
-static const float CELLS_PER_EDGE = 5;
+static const float CELLS_PER_EDGE = 6;
 
 static void round_to_grid(base_mesh *base, const vec3 *positions, uint32_t grid) {
     base->grid = grid;

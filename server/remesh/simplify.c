@@ -9,7 +9,7 @@
 #include <float.h>
 
 /* The pull of a vertex's own place, against its planes'. More gives even triangles; less follows the shape. */
-static const float POINT_WEIGHT = 0.003f;
+static const float POINT_WEIGHT = 0.004f;
 /* A boundary or crease holds its place as firmly as a strip of surface this wide. */
 static const float CURVE_WIDTH = 0.005f;
 /* Triangles of lower quality than this (1 is equilateral) make a collapse dearer. */

@@ -19,7 +19,7 @@ static const float TANGENT_FLOOR = 0.04f;
 static const float TANGENT_KNEE = 8;
 static const float NORMAL_FLOOR = 0.5f;
 static const float NORMAL_KNEE = 1;
-static const float INERTIA = 0.002f;
+static const float INERTIA = 0.005f;
 static const float INHERITED_INERTIA = 0.15f;
 /* Apart from sliding, a vertex moves at most this many times the worst distance of its faces. */
 static const float MAX_MOVE = 1.5f;
@@ -27,7 +27,7 @@ static const float MAX_MOVE = 1.5f;
 static const float PROBED_FOLDS = 20;
 static const float MAX_RESPONSE = 2;
 static const float PROBES = 2;
-static const float BASE_PRICE = 0.02f;
+static const float BASE_PRICE = 0.005f;
 
 typedef struct {
     vec4 normal, along, across;
