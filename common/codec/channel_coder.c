@@ -113,20 +113,6 @@ bool channel_coder_reserve(channel_coder *c) {
            ARRAY_PREPARE(&c->is_open, faces) && ARRAY_PREPARE(&c->transform.details, vertices);
 }
 
-static bool extend_truth(channel_truth *truth, const hierarchy *h) {
-    if (!ARRAY_RESERVE(&truth->faces, h->face_count)) return false;
-    for (uint32_t face = (uint32_t)truth->faces.count; face < h->face_count; face++) {
-        uint32_t source = face;
-        if (face >= h->base_faces) {
-            source = truth->faces.items[hierarchy_parent(h, face)];
-            if (source != NO_INDEX) source = hierarchy_children(truth->source, source);
-            if (source != NO_INDEX) source += child_number(h, face);
-        }
-        truth->faces.items[truth->faces.count++] = source;
-    }
-    return true;
-}
-
 /* Each family starts the slots that it owns. No other is read before its owner has split. */
 static inline void start_family(const channel_coder *c, const hierarchy_family *family) {
     typedef uint32_t slot_bits __attribute__((vector_size(sizeof(slot_state))));

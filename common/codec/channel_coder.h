@@ -138,8 +138,4 @@ static inline float support_at(const channel_coder *c, uint32_t place, unsigned 
 vec3 detail_coarseness(const hierarchy *h, channel kind, uint32_t vertex);
 
 /* The vertex of the encoder's source that a slot stands for, or NO_INDEX. */
-static inline uint32_t true_vertex(const channel_truth *truth, const single *at) {
-    if (!at->is.depth) return at->source;
-    uint32_t face = truth->faces.items[edge_face(at->source)];
-    return face == NO_INDEX ? face : hierarchy_midpoint_vertex(truth->source, face_edge(face, edge_side(at->source)));
-}
+uint32_t true_vertex(const channel_truth *truth, const single *at);

@@ -17,9 +17,9 @@ typedef struct {
     vec3 detail;
 } visit;
 
-static inline bool reaches(const coding_pass *p, const visit *v, unsigned k) { return abs(v->truth.of[k]) >> p->plane; }
+static inline bool reaches(const coding_pass *p, const visit *v, unsigned k) { return is_encoding(p) && abs(v->truth.of[k]) >> p->plane; }
 
-static inline void dequantise(const coding_pass *p, visit *v, unsigned k, float centre) {
+SPECIALISED void dequantise(const coding_pass *p, visit *v, unsigned k, float centre) {
     int32_t known = v->of->known.of[k];
     float value = ((float)known + copysignf(centre * p->scale, (float)known)) * v->of->step;
     if (!k) v->detail.x = value;
@@ -45,7 +45,7 @@ static inline bool code_sign(coding_pass *p, const visit *v) {
     return decide(p, q, (v->truth.of[0] < 0) != expected) != expected;
 }
 
-static inline void add_component(coding_pass *p, visit *v, unsigned k) {
+SPECIALISED void add_component(coding_pass *p, visit *v, unsigned k) {
     bool negative = k ? range_code(&p->coder, CHANCE_EVEN, v->truth.of[k] < 0) : code_sign(p, v);
     v->of->known.of[k] = (1 - 2 * negative) * (1 << p->plane);
     dequantise(p, v, k, FIRST_CENTRE);
@@ -73,7 +73,7 @@ static inline void announce(coding_pass *p, const visit *v, bool first, unsigned
 static inline visit begin_visit(const coding_pass *p, coefficient *entry) {
     const channel_coder *c = p->c;
     return (visit){entry, &c->slots.items[entry->at.slot], entry->at.is.per_step * p->per_scale,
-                   true_detail(c, &entry->at), c->transform.details.items[entry->vertex]};
+                   is_encoding(p) ? true_detail(p->truth, &entry->at) : (quantised){{0, 0, 0}}, c->transform.details.items[entry->vertex]};
 }
 
 void code_newcomer(coding_pass *p, const single *at) {
@@ -97,7 +97,7 @@ void code_newcomer(coding_pass *p, const single *at) {
     set_detail(c, at, vertex, v.detail, p->plane);
 }
 
-static inline void refine_component(coding_pass *p, visit *v, unsigned k) {
+SPECIALISED void refine_component(coding_pass *p, visit *v, unsigned k) {
     int32_t *known = &v->of->known.of[k], size = abs(*known) >> p->plane;
     unsigned rank = (size > 2) + (size >= 8), is_first = !rank && !k;
     unsigned lean = size_class(v->state->lean * v->per_threshold) / 2 + 8 * ((v->state->lean < 0) == (*known < 0));

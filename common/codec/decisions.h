@@ -38,13 +38,12 @@ SPECIALISED int log_odds(const coding_pass *p, question q) {
 }
 
 SPECIALISED bool decide_with(coding_pass *p, question q, int odds, bool bit) {
-    const channel_truth *truth = p->truth;
     int index = (odds + 16 * LOG_ODDS_STEPS + 8) >> 4;
     if (__builtin_expect((unsigned)index > 2 * LOG_ODDS_STEPS, false)) index = index < 0 ? 0 : 2 * LOG_ODDS_STEPS;
     int chance = p->c->chances[index];
-    if (truth && truth->observe) {
+    if (is_encoding(p) && p->truth->observe) {
         question seen = q;
-        truth->observe(truth->context, q.kind, seen.features, p->plane, bit);
+        p->truth->observe(p->truth->context, q.kind, seen.features, p->plane, bit);
     }
     bit = range_code(&p->coder, (uint32_t)chance, bit);
     /* The aims are the least and greatest chances, so a bias stops where the chance does. */

@@ -45,17 +45,14 @@ static inline uint8_t slope_code(float slope) {
     return (uint8_t)(size < LEAST_SLOPE ? 0 : size - LEAST_SLOPE < UINT8_MAX ? size - LEAST_SLOPE : UINT8_MAX);
 }
 
-/* Zero when decoding. */
-static inline quantised true_detail(const channel_coder *c, const single *at) {
-    uint32_t vertex = c->truth ? true_vertex(c->truth, at) : NO_INDEX;
-    return vertex == NO_INDEX ? (quantised){{0, 0, 0}} : c->truth->details[vertex];
-}
+/* Decoding is what has to be quick. */
+static inline bool is_encoding(const coding_pass *p) { return __builtin_expect(p->truth != NULL, false); }
 
 /* Past this share of the vertices, a whole synthesis is quicker than following the edits. */
 enum { EDIT_SHARE = 16 };
 
 static inline void set_detail(channel_coder *c, const single *at, uint32_t vertex, vec3 detail, unsigned plane) {
-    if (c->truth) c->truth->account(c->truth->encoder, at, vertex, detail, plane);
+    if (__builtin_expect(c->truth != NULL, false)) c->truth->account(c->truth->encoder, at, vertex, detail, plane);
     c->transform.details.items[vertex] = detail;
     if (c->edits && (c->edits->count > c->h->vertices.count / EDIT_SHARE || !ARRAY_PUSH(c->edits, vertex)))
         c->edits = NULL;
@@ -64,6 +61,15 @@ static inline void set_detail(channel_coder *c, const single *at, uint32_t verte
 static inline uint32_t single_vertex(const hierarchy *h, const single *at) {
     return at->is.depth ? hierarchy_midpoint_vertex(h, at->source) : at->source;
 }
+
+/* truth.c, for an encoder only. */
+
+/* Catches up with the splits of the coder's hierarchy. */
+bool extend_truth(channel_truth *truth, const hierarchy *h);
+
+quantised true_detail(const channel_truth *truth, const single *at);
+bool single_reaches(const channel_coder *c, const single *at, unsigned plane);
+bool group_reaches(const channel_coder *c, const group *entry, unsigned plane);
 
 /* candidates.c. Those that add to a list set `failed` when it cannot grow. */
 

@@ -16,20 +16,6 @@ static const float OPENING_ACTIVITY[CHANNEL_COUNT] = {1, 0.5f};
 /* The parts of a significant group are *announced* until one proves significant. The feature counts those left. */
 enum { UNANNOUNCED, ANNOUNCED_ON_LAST_LEVEL = 4 };
 
-static inline bool single_reaches(const coding_pass *p, const single *at) {
-    quantised truth = true_detail(p->c, at);
-    return (abs(truth.of[0]) | abs(truth.of[1]) | abs(truth.of[2])) >> p->plane;
-}
-
-static bool group_reaches(const coding_pass *p, const group *entry) {
-    uint32_t source = p->truth->faces.items[entry->face];
-    if (source == NO_INDEX) return false;
-    bool reached = p->truth->below[source] > p->plane;
-    for (unsigned k = 0, owned = owning_sides(p->c->h, entry->face); k < 3 && entry->is.kind < GROUP_BROOD; k++)
-        reached |= owned >> k & 1 && single_reaches(p, &(single){entry->is, NO_SLOT, face_edge(entry->face, k)});
-    return reached;
-}
-
 static inline float single_activity(const coding_pass *p, const single *entry) {
     return p->c->slots.items[entry->slot].activity * entry->is.per_step * p->per_scale;
 }
@@ -52,7 +38,7 @@ SPECIALISED bool test_single(coding_pass *p, size_t index, int least, uint8_t an
     int odds = log_odds(p, q);
     if (odds < least) return false;
     entry->is.tested = (uint8_t)(p->plane + 1);
-    if (!decide_with(p, q, odds, p->truth && single_reaches(p, entry))) return false;
+    if (!decide_with(p, q, odds, is_encoding(p) && single_reaches(p->c, entry, p->plane))) return false;
     code_newcomer(p, entry);
     *entry = lists->singles.items[--lists->singles.count];
     return true;
@@ -70,7 +56,7 @@ SPECIALISED bool test_group(coding_pass *p, size_t index, int least, uint8_t ann
     int odds = log_odds(p, q);
     if (odds < least) return false;
     entry->is.tested = (uint8_t)(p->plane + 1);
-    if (!decide_with(p, q, odds, p->truth && group_reaches(p, entry))) return false;
+    if (!decide_with(p, q, odds, is_encoding(p) && group_reaches(p->c, entry, p->plane))) return false;
     search_group(p, index);
     return true;
 }

@@ -33,13 +33,14 @@ void range_shift(range_coder *coder);
 /* Encodes `bit` and returns it, or ignores it and returns the decoded one. */
 static inline bool range_code(range_coder *coder, uint32_t chance, bool bit) {
     uint32_t ones = (coder->range >> CHANCE_BITS) * chance;
-    if (!coder->out) bit = coder->offset < ones;
+    bool is_decoding = __builtin_expect(!coder->out, true);
+    if (is_decoding) bit = coder->offset < ones;
     /* Masks, because a branch on the bit is often mispredicted. */
     uint32_t if_zero = (uint32_t)bit - 1;
-    if (coder->out)
-        coder->low += ones & if_zero;
-    else
+    if (is_decoding)
         coder->offset -= ones & if_zero;
+    else
+        coder->low += ones & if_zero;
     coder->range = ones + ((coder->range - 2 * ones) & if_zero);
     if (coder->range < 1u << 24) range_shift(coder);
     return bit;

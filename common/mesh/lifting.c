@@ -61,7 +61,7 @@ vec3 predict_midpoint(const vec3 *values, const hierarchy *h, uint32_t edge) {
     prediction_term terms[MAX_PREDICTION_TERMS];
     unsigned count = prediction_terms(h, edge, terms);
     /* The weights add up to 1, so differences give the same with less rounding. */
-    vec3 start = values[terms[0].vertex], sum = {0, 0, 0};
+    vec3 start = values[edge_start(h, edge)], sum = {0, 0, 0};
     for (unsigned i = 1; i < count; i++)
         sum = vec3_add_scaled(sum, vec3_sub(values[terms[i].vertex], start), terms[i].weight);
     return vec3_add(start, sum);

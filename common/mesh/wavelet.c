@@ -59,7 +59,7 @@ static void predict_midpoints(const hierarchy *h, const uint32_t *midpoints, siz
 
 static void update_ends(const hierarchy *h, const uint32_t *midpoints, size_t count, float sign, vec3 *values) {
     for (size_t i = 0; i < count; i++) {
-        uint32_t vertex = midpoints[i];
+        uint32_t vertex = fetch_ahead(h, midpoints, i, count);
         cursor edge = cursor_at(h, h->vertices.items[vertex].edge);
         for (unsigned k = 0; k < 2; k++) {
             uint32_t end = cursor_corner(edge, k);
