@@ -146,7 +146,8 @@ void fit_refine(fitting *f, const target *goal, fit_error limit, float max_rms) 
         if (f->may_give_up && is_stuck(f->error, previous, limit)) goes_on = false;
         previous = f->error;
         if (goes_on) {
-            stage_split(&s, choose_threshold(&s, limit.rms), FAR_SHARE * limit.hausdorff);
+            stage_split(&s, f->error.rms > limit.rms ? choose_threshold(&s, limit.rms) : INFINITY,
+                        FAR_SHARE * limit.hausdorff);
         } else {
             if (f->error.hausdorff < 2 * limit.hausdorff) trade_distance_for_shading(&s, limit, max_rms);
             free(f->faults.items);

@@ -2,8 +2,8 @@
 
 #include "common/system/memory.h"
 
-/* A leash is this share of its face's allowed distance long, plus this share of the vertex's shortest edge. */
-static const float LEASH_DISTANCE = 0.7f;
+/* A leash is this many times its face's allowed distance, plus this share of the vertex's shortest edge. */
+static const float LEASH_DISTANCE = 1.4f;
 static const float LEASH_EDGE = 0.2f;
 /* How near the goal the map must bring a base face that holds a fault, and any other. */
 static const float FAULTY_DISTANCE = 8e-4f;
