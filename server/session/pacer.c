@@ -26,8 +26,8 @@ static const double RATE_MEMORY_SECONDS = 0.2, JITTER_MEMORY = 4, UNQUEUED_WEIGH
 /* After this long with every delay above the target, the route may have grown longer, and is measured again. That idles
  * the link for a round trip. */
 static const double ROUND_TRIP_LIFE = 8, SECOND_PROBE_ROUND_TRIPS = 16;
-/* Between two writes that should travel as separate packets. */
-static const double PACKET_PAUSE = 0.002;
+/* Between two writes that should travel as separate packets, and after a probe when that was too little. */
+static const double PACKET_PAUSE = 0.002, LONG_PACKET_PAUSE = 0.02;
 static const double PACKET_BYTES = 1400;
 
 void pacer_init(pacer *p) { *p = (pacer){.window = FIRST_WINDOW, .probe = PROBE_DUE, .held_until = -INFINITY}; }
@@ -70,7 +70,8 @@ void pacer_sent(pacer *p, size_t bytes, double now) {
     double gain = window_seconds(p) / (p->round_trip + queue_seconds(p) / 2);
     double crossing = p->fills_link ? (double)bytes / (gain * link_rate(p)) : 0;
     p->drained_at = fmax(pacer_in_flight(p) ? p->drained_at : now, now) + crossing;
-    p->held_until = fmax(ends_packet ? now + PACKET_PAUSE : now, p->drained_at - queue_seconds(p) / 2);
+    double pause = probing(p) && p->probe_was_merged ? LONG_PACKET_PAUSE : ends_packet ? PACKET_PAUSE : 0;
+    p->held_until = fmax(now + pause, p->drained_at - queue_seconds(p) / 2);
     if (probing(p)) p->probe = PROBE_SENT;
     p->sent += bytes;
     double resolution = (p->round_trip + QUEUE_SECONDS) / (0.8 * PACER_MARKS);
@@ -98,6 +99,17 @@ static pacer_mark retire_marks(pacer *p, uint64_t total) {
 static bool needs_second_probe(const pacer *p, double now) {
     return p->probes == 1 && best_write(p) < PACKET_BYTES &&
            now - p->probe_time > SECOND_PROBE_ROUND_TRIPS * p->round_trip;
+}
+
+/* A proxy may put the first probe in one packet with what follows. A thin link then looks long and fast, and the window
+ * would flood it. So the probe is sent once more, and nothing is measured until then. */
+static bool repeats_first_probe(pacer *p, double delay) {
+    bool is_merged = (double)p->acknowledged > MIN_QUEUE_BYTES / 2 && delay > QUEUE_SECONDS / 2;
+    if (!p->probes && !p->probe_was_merged && is_merged) {
+        p->probe_was_merged = true;
+        p->probe = PROBE_DUE;
+    }
+    return !p->probes && p->probe == PROBE_DUE;
 }
 
 static void measure_round_trip(pacer *p, double delay, double now) {
@@ -140,6 +152,7 @@ bool pacer_acknowledge(pacer *p, uint64_t total, double now) {
     double bytes = (double)(total - p->acknowledged), first_sent = mark_at(p, 0)->time;
     pacer_mark newest = retire_marks(p, total);
     p->acknowledged = total;
+    if (repeats_first_probe(p, now - newest.time)) return true;
     measure_round_trip(p, now - newest.time, now);
     watch_queue(p, now - newest.time - p->round_trip, newest.in_flight);
     measure_rate(p, bytes, first_sent, now);

@@ -26,6 +26,7 @@ typedef struct {
     bool fills_link; /* the window has been seen to queue, so the rate is more than a lower bound */
     enum { PROBE_NONE, PROBE_DUE, PROBE_SENT } probe;
     unsigned probes; /* answered */
+    bool probe_was_merged;
     double probe_time;
     double drained_at, held_until; /* when the queue should be empty, and when the next write may go */
     pacer_mark marks[PACER_MARKS];

@@ -112,6 +112,33 @@ static void a_late_first_acknowledgement_does_no_lasting_harm(void **state) {
     path_free(&p);
 }
 
+/* A proxy that wakes late reads the probe and the first flight together, and passes them on as one packet. */
+static path path_with_merged_probe(double bits_a_second, double round_trip) {
+    static const uint8_t zeros[LINK_MAX_PACKET];
+    path p = path_create(bits_a_second, round_trip, 0);
+    pacer_sent(&p.sender, 1, 0);
+    p.now = p.sender.held_until;
+    pacer_sent(&p.sender, pacer_room(&p.sender), p.now);
+    slow_link_send(&p.down, zeros, p.sender.sent, p.now);
+    return p;
+}
+
+static void a_probe_that_shares_its_packet_is_sent_again(void **state) {
+    (void)state;
+    static const double round_trips[] = {0.001, 0.1, 0.6};
+    for (size_t i = 0; i < COUNT_OF(round_trips); i++) {
+        path p = path_with_merged_probe(32e3, round_trips[i]);
+        run_until(&p, 4);
+        assert_between(p.worst_queue, 0, 0.155);
+        assert_between(share_of_link_filled(&p, 20), 0.9, 1.01);
+        path_free(&p);
+    }
+    path p = path_with_merged_probe(10e6, 0.2);
+    run_until(&p, 8 * 0.2);
+    assert_between(share_of_link_filled(&p, 2), 0.9, 1.01);
+    path_free(&p);
+}
+
 static void it_follows_a_link_that_changes(void **state) {
     (void)state;
     path p = path_create(256e3, 0.05, 0);
@@ -149,6 +176,7 @@ int main(void) {
         cmocka_unit_test(a_long_fast_link_is_full_after_eight_round_trips),
         cmocka_unit_test(jitter_is_not_taken_for_a_queue),
         cmocka_unit_test(a_late_first_acknowledgement_does_no_lasting_harm),
+        cmocka_unit_test(a_probe_that_shares_its_packet_is_sent_again),
         cmocka_unit_test(it_follows_a_link_that_changes),
         cmocka_unit_test(it_refuses_an_acknowledgement_of_unsent_bytes),
     };
