@@ -1,5 +1,4 @@
-/* All that a region may still code, as flat lists, so that a pass walks no tree. A segment hands them to its children.
- */
+/* All that a region may still code, as flat lists, so that a pass walks no tree. Children share them out. */
 #pragma once
 
 #include "common/base/array.h"

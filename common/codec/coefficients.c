@@ -17,7 +17,9 @@ typedef struct {
     vec3 detail;
 } visit;
 
-static inline bool reaches(const coding_pass *p, const visit *v, unsigned k) { return is_encoding(p) && abs(v->truth.of[k]) >> p->plane; }
+static inline bool reaches(const coding_pass *p, const visit *v, unsigned k) {
+    return is_encoding(p) && abs(v->truth.of[k]) >> p->plane;
+}
 
 SPECIALISED void dequantise(const coding_pass *p, visit *v, unsigned k, float centre) {
     int32_t known = v->of->known.of[k];
@@ -73,7 +75,8 @@ static inline void announce(coding_pass *p, const visit *v, bool first, unsigned
 static inline visit begin_visit(const coding_pass *p, coefficient *entry) {
     const channel_coder *c = p->c;
     return (visit){entry, &c->slots.items[entry->at.slot], entry->at.is.per_step * p->per_scale,
-                   is_encoding(p) ? true_detail(p->truth, &entry->at) : (quantised){{0, 0, 0}}, c->transform.details.items[entry->vertex]};
+                   is_encoding(p) ? true_detail(p->truth, &entry->at) : (quantised){{0, 0, 0}},
+                   c->transform.details.items[entry->vertex]};
 }
 
 void code_newcomer(coding_pass *p, const single *at) {
