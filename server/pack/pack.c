@@ -20,9 +20,11 @@ static const double HOPELESS_DISTANCE = 2.5;
 /* Others measure with other samples, so each limit is kept with this much to spare. */
 static const double RMS_MARGIN = 0.99;
 static const double HAUSDORFF_MARGIN = 0.9;
-/* Quantisation takes this much of what the fit leaves, so that one encoding is usually enough. With less than the
- * second share of the rms left for it, a closer fit costs fewer bytes. */
-static const double QUANTISATION_MARGIN = 0.9;
+/* Quantisation is offered this much of what the fit leaves. The encoder overrates its own error, so it can have more
+ * than all of it where shading has room to spare. */
+static const double CAUTIOUS_QUANTISATION = 0.9;
+static const double BOLD_QUANTISATION = 1.15;
+/* With less than this share of the rms left for quantisation, a closer fit costs fewer bytes. */
 static const double MIN_QUANTISATION_SHARE = 0.25;
 /* With a depth asked for and no tolerance, the aim is this share of the default: as close as that depth can come. */
 static const double FIXED_DEPTH_AIM = 0.25;
@@ -119,13 +121,17 @@ static bool is_faithful(const packing *p) {
 
 /* Encodes with finer steps each time, for as long as they are what keeps the result from being faithful. */
 static bool encode_faithfully(packing *p, double quantisation_error, unsigned tries, failure *why) {
-    for (double rms = RMS_MARGIN * p->limit.rms; tries--;) {
+    double rms = RMS_MARGIN * p->limit.rms;
+    for (bool is_first = true; tries--; is_first = false) {
+        double farthest = is_first ? INFINITY : p->facts.hausdorff;
         drop_encoding(p);
         if (!encode_and_measure(p, quantisation_error, why)) return false;
+        bool is_far = p->facts.hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff;
+        if (is_far && p->facts.hausdorff >= farthest) break;
         double room = rms * rms - p->facts.rms * p->facts.rms + quantisation_error * quantisation_error;
         if (is_faithful(p) || room < MIN_QUANTISATION_SHARE * MIN_QUANTISATION_SHARE * rms * rms) break;
         quantisation_error = 0.85 * fmin(quantisation_error, sqrt(room));
-        if (p->facts.hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff) quantisation_error /= 2;
+        if (is_far) quantisation_error /= 2;
     }
     return true;
 }
@@ -149,7 +155,9 @@ static bool attempt(packing *p, failure *why) {
         bool is_far = fit_hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff;
         if (is_hopeless && remesher_can_retreat(p->remesh)) break;
         fit_rms = fmin(fit_rms, 0.95 * aim.rms);
-        double quantisation_error = QUANTISATION_MARGIN * sqrt(aim.rms * aim.rms - fit_rms * fit_rms);
+        bool shades_well = reached.normal_rms < normal_limit / 2;
+        double quantisation_error =
+            (shades_well ? BOLD_QUANTISATION : CAUTIOUS_QUANTISATION) * sqrt(aim.rms * aim.rms - fit_rms * fit_rms);
         if (!encode_faithfully(p, quantisation_error, is_hopeless ? 1 : is_far ? 2 : ENCODING_TRIES, why)) return false;
         if (is_hopeless || (is_far && p->facts.hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff)) break;
         aim.rms *= fmax(0.5, fmin(0.9, 0.95 * p->limit.rms / p->facts.rms));

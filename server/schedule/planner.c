@@ -47,69 +47,68 @@ static inline uint32_t corner_of(const planner *p, uint32_t face, uint32_t span,
 }
 
 /* Replaces each face's sight by its share of its corners'. */
-static inline void blur(const planner *p, workspace *w, face_sight *faces, uint32_t span) {
+static inline void blur(const planner *p, workspace *w, vec4 *faces, uint32_t span) {
     uint32_t count = p->proxy.finest.face_count / span;
     memset(w->at_vertices, 0, p->proxy.finest.vertex_count * sizeof *w->at_vertices);
     for (uint32_t f = 0; f < count; f++)
-        for (unsigned k = 0; k < 3 && faces[f].pixels > 0; k++) {
+        for (unsigned k = 0; k < 3 && faces[f][PIXELS] > 0; k++) {
             uint32_t vertex = corner_of(p, f, span, k);
-            w->at_vertices[vertex].pixels += faces[f].pixels * p->per_corner[vertex];
-            w->at_vertices[vertex].contour += faces[f].contour * p->per_corner[vertex];
+            w->at_vertices[vertex] += faces[f] * p->per_corner[vertex];
         }
-    for (uint32_t f = 0; f < count; f++) {
-        face_sight a = w->at_vertices[corner_of(p, f, span, 0)], b = w->at_vertices[corner_of(p, f, span, 1)],
-                   c = w->at_vertices[corner_of(p, f, span, 2)];
-        faces[f] = (face_sight){a.pixels + b.pixels + c.pixels, a.contour + b.contour + c.contour};
-    }
+    for (uint32_t f = 0; f < count; f++)
+        faces[f] = w->at_vertices[corner_of(p, f, span, 0)] + w->at_vertices[corner_of(p, f, span, 1)] +
+                   w->at_vertices[corner_of(p, f, span, 2)];
 }
 
 static void add_reach(const planner *p, workspace *w, uint32_t span, float share) {
     blur(p, w, w->base_sights, span);
     share /= (float)span;
     for (uint32_t base = 0, f = 0; base < p->proxy.base_faces; base++)
-        for (uint32_t i = 0; i < span; i++, f++) {
-            w->sights[f].pixels += share * w->base_sights[base].pixels;
-            w->sights[f].contour += share * w->base_sights[base].contour;
-        }
+        for (uint32_t i = 0; i < span; i++, f++) w->weighed[f] += share * w->base_sights[base];
 }
 
+/* The walk gives exactly 0 to the back of a sheet, which the camera may still see. */
+static inline float face_saliency(const planner *p, const float *saliency, uint32_t face) {
+    return saliency[face] > 0 ? saliency[face] : p->static_map[face];
+}
+
+/* Saliency is applied before the blur, because a detail also moves the salient surface next to it. */
 static void total_faces(const planner *p, workspace *w, const float *saliency) {
     uint32_t count = p->proxy.finest.face_count, span = 1u << 2 * p->proxy.levels;
+    saliency_census census = {0};
+    for (uint32_t f = 0; f < count; f++) census_add(&census, face_saliency(p, saliency, f), w->sights[f].pixels);
+    float quartile = census_upper_quartile(&census);
     memset(w->base_sights, 0, p->proxy.base_faces * sizeof *w->base_sights);
-    totals sum = {0};
     for (uint32_t f = 0; f < count; f++) {
-        /* The walk gives exactly 0 to the back of a sheet, which the camera may still see. */
-        float seen = saliency[f] > 0 ? w->sights[f].pixels : 0;
-        w->running[f + 1].seen = sum.seen += seen;
-        w->running[f + 1].salient = sum.salient += seen * saliency_weight(saliency[f]);
-        w->base_sights[f >> 2 * p->proxy.levels].pixels += w->sights[f].pixels;
-        w->base_sights[f >> 2 * p->proxy.levels].contour += w->sights[f].contour;
+        face_sight seen = w->sights[f];
+        float weight = saliency_weight(face_saliency(p, saliency, f), quartile);
+        w->weighed[f] = (vec4){seen.pixels, seen.contour, weight * seen.pixels, weight * seen.contour};
+        w->base_sights[f >> 2 * p->proxy.levels] += w->weighed[f];
     }
-    blur(p, w, w->sights, 1);
+    blur(p, w, w->weighed, 1);
     add_reach(p, w, span, NEAR_REACH);
     add_reach(p, w, span, FAR_REACH);
-    for (uint32_t f = 0; f < count; f++) {
-        w->running[f + 1].pixels = sum.pixels += w->sights[f].pixels;
-        w->running[f + 1].contour = sum.contour += w->sights[f].contour;
-    }
-    w->running[count + 1] = sum;
+    for (uint32_t f = 0; f <= count; f++)
+        for (unsigned k = 0; k < SIGHT_PARTS; k++)
+            w->running[f + 1].of[k] = w->running[f].of[k] + (f < count ? w->weighed[f][k] : 0);
 }
 
-static totals total_before(const planner *p, const workspace *w, double base_faces) {
+static double total_before(const planner *p, const workspace *w, double base_faces, unsigned part) {
     double position = base_faces * (1 << 2 * p->proxy.levels), t = position - (uint32_t)position;
     const totals *a = &w->running[(uint32_t)position], *b = a + 1;
-    return (totals){a->pixels + t * (b->pixels - a->pixels), a->contour + t * (b->contour - a->contour),
-                    a->seen + t * (b->seen - a->seen), a->salient + t * (b->salient - a->salient)};
+    return a->of[part] + t * (b->of[part] - a->of[part]);
 }
 
 static sighting sight_segment(const planner *p, const workspace *w, const viewpoint *view, uint32_t index) {
     const model_segment *s = &p->m->segments[index];
-    sighting seen = {.saliency = p->static_saliency[index]}, average = average_sighting(s);
+    sighting average = average_sighting(s), seen = {0, 0, p->static_saliency[index], p->static_saliency[index]};
     if (p->renders) {
-        totals from = total_before(p, w, s->first), to = total_before(p, w, s->first + s->count);
-        seen.pixels = (float)(to.pixels - from.pixels);
-        seen.contour = (float)(to.contour - from.contour);
-        if (to.seen - from.seen > 1e-3) seen.saliency = (float)((to.salient - from.salient) / (to.seen - from.seen));
+        float sum[SIGHT_PARTS];
+        for (unsigned k = 0; k < SIGHT_PARTS; k++)
+            sum[k] = (float)(total_before(p, w, s->first + s->count, k) - total_before(p, w, s->first, k));
+        seen.pixels = sum[PIXELS], seen.contour = sum[CONTOUR];
+        if (seen.pixels > 1e-3f) seen.saliency = sum[SALIENT_PIXELS] / seen.pixels;
+        if (seen.contour > 1e-3f) seen.contour_saliency = sum[SALIENT_CONTOUR] / seen.contour;
     }
     if (!p->renders ||
         (s->radius < 2 * p->proxy_edge && vec3_distance(view->eye, s->centre) < NEAR_EDGES * p->proxy_edge)) {
@@ -128,7 +127,7 @@ void rank_with(const planner *p, workspace *w, const policy *order, const viewpo
     float per_pixel = 0;
     for (uint32_t i = 0; i < p->m->summary.segments; i++) {
         sighting seen = view ? sight_segment(p, w, view, i) : average_sighting(&p->m->segments[i]);
-        if (!view) seen.saliency = p->static_saliency[i];
+        if (!view) seen.saliency = seen.contour_saliency = p->static_saliency[i];
         if (!i) per_pixel = 1 / (seen.pixels + 1);
         w->worths[i] = per_pixel * order->worth(&p->m->segments[i], &seen);
     }

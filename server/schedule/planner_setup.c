@@ -11,6 +11,7 @@ static void workspace_free(workspace *w) {
     if (!w) return;
     free(w->raster);
     free(w->maps);
+    free(w->weighed);
     free(w->running);
     free(w->sights);
     free(w->at_vertices);
@@ -92,12 +93,15 @@ static bool find_static_map(planner *p) {
 }
 
 static void average_static_map(planner *p) {
+    saliency_census census = {0};
+    for (uint32_t f = 0; f < p->proxy.finest.face_count; f++) census_add(&census, p->static_map[f], 1);
+    float quartile = census_upper_quartile(&census);
     double per_base_face = 1 << 2 * p->proxy.levels;
     for (uint32_t i = 0; i < p->m->summary.segments; i++) {
         const model_segment *s = &p->m->segments[i];
         size_t first = (size_t)(s->first * per_base_face), end = (size_t)ceil((s->first + s->count) * per_base_face);
         double sum = 0;
-        for (size_t f = first; f < end; f++) sum += saliency_weight(p->static_map[f]);
+        for (size_t f = first; f < end; f++) sum += saliency_weight(p->static_map[f], quartile);
         p->static_saliency[i] = (float)(sum / (double)(end - first));
     }
 }

@@ -1,15 +1,20 @@
 /* What planner_setup.c prepares once a model, and planner.c uses for each camera. */
 #pragma once
 
+#include "common/base/vec4.h"
 #include "server/saliency/walk/walk.h"
+#include "server/schedule/emphasis.h"
 #include "server/schedule/policy.h"
 #include "server/schedule/visibility.h"
 
 #include <pthread.h>
 
+/* The parts of a face's sight, plain and weighted by saliency. */
+enum { PIXELS, CONTOUR, SALIENT_PIXELS, SALIENT_CONTOUR, SIGHT_PARTS };
+
 /* Running totals over the proxy's faces, so that any region's sum is a difference. */
 typedef struct {
-    double pixels, contour, seen, salient;
+    double of[SIGHT_PARTS];
 } totals;
 
 /* One thread's working space. */
@@ -19,7 +24,8 @@ typedef struct workspace {
     walk_maps *maps;
     totals *running;
     float *worths, *costs;
-    face_sight *sights, *base_sights, *at_vertices;
+    face_sight *sights;
+    vec4 *weighed, *base_sights, *at_vertices;
 } workspace;
 
 struct planner {

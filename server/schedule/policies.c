@@ -16,7 +16,7 @@ static const float COLOUR_WEIGHT = 4;
 
 /* What the least salient surface counts for, beside the most salient's 1 + this. Less favours salient parts more,
  * at the cost of the picture as a whole. */
-static const float SALIENCY_FLOOR = 0.015f;
+static const float SALIENCY_FLOOR = 0.04f;
 
 /* Keeps weighted errors on the scale of plain ones. */
 static const float TYPICAL_WEIGHT = 0.25f;
@@ -43,13 +43,12 @@ float visible_error_removed(const model_segment *segment, const sighting *seen) 
            seen->contour * CONTOUR_ERROR * segment->distance_removed;
 }
 
-/* A steeper power favours the salient parts no more, and costs the whole picture several percent of its bytes. */
-float saliency_weight(float saliency) { return saliency * sqrtf(saliency); }
-
 float salient_error_removed(const model_segment *segment, const sighting *seen) {
-    return visible_error_removed(segment, seen) * (SALIENCY_FLOOR + seen->saliency) / TYPICAL_WEIGHT;
+    sighting weighted = {.pixels = seen->pixels * (SALIENCY_FLOOR + seen->saliency),
+                         .contour = seen->contour * (SALIENCY_FLOOR + seen->contour_saliency)};
+    return visible_error_removed(segment, &weighted) / TYPICAL_WEIGHT;
 }
 
 sighting average_sighting(const model_segment *segment) {
-    return (sighting){AVERAGE_PIXELS * segment->area, AVERAGE_CONTOUR * segment->area, 0};
+    return (sighting){.pixels = AVERAGE_PIXELS * segment->area, .contour = AVERAGE_CONTOUR * segment->area};
 }

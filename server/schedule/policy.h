@@ -8,8 +8,9 @@
 /* How a segment's region shows in the picture. Without a camera, these are averages over all whole views. */
 typedef struct {
     float pixels;
-    float contour;  /* the pixels that its contours sweep when it moves by one unit of model space */
-    float saliency; /* the mean of saliency_weight; view-dependent only for a policy that asks for it */
+    float contour;          /* the pixels that its contours sweep when it moves by one unit of model space */
+    float saliency;         /* the mean of saliency_weight; view-dependent only for a policy that asks for it */
+    float contour_saliency; /* the same along its contours */
 } sighting;
 
 struct policy {
@@ -17,9 +18,6 @@ struct policy {
     bool uses_camera, uses_saliency;
     float (*worth)(const model_segment *segment, const sighting *seen);
 };
-
-/* What a face of this saliency, from 0 to 1, counts for beyond the floor. */
-float saliency_weight(float saliency);
 
 /* The squared error of normals and colours that the segment removes, summed over the picture's pixels. */
 float visible_error_removed(const model_segment *segment, const sighting *seen);

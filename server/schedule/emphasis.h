@@ -1,0 +1,28 @@
+/* How much a face counts for by its saliency. Maps differ in contrast, so each is judged against its own upper
+ * quartile. */
+#pragma once
+
+enum { EMPHASIS_CLASSES = 256 };
+
+/* How much surface has each saliency, from 0 to 1. A zeroed one is empty. */
+typedef struct {
+    float amounts[EMPHASIS_CLASSES], total;
+} saliency_census;
+
+static inline void census_add(saliency_census *census, float saliency, float amount) {
+    census->amounts[saliency < 1 ? (int)(saliency * EMPHASIS_CLASSES) : EMPHASIS_CLASSES - 1] += amount;
+    census->total += amount;
+}
+
+/* Never 0. */
+static inline float census_upper_quartile(const saliency_census *census) {
+    int class = EMPHASIS_CLASSES - 1;
+    for (float left = census->total / 4; class && (left -= census->amounts[class]) > 0;) class --;
+    return ((float)class + 0.5f) / EMPHASIS_CLASSES;
+}
+
+/* From 0 to 1, and a half at the quartile. */
+static inline float saliency_weight(float saliency, float quartile) {
+    float ratio = saliency / quartile, fourth = ratio * ratio * ratio * ratio, eighth = fourth * fourth;
+    return eighth / (1 + eighth);
+}
