@@ -27,14 +27,15 @@ workspace *workspace_create(const planner *p) {
                 (!p->walker || (w->maps = walk_maps_create(p->walker))) &&
                 (!p->renders || ((w->raster = visibility_create(proxy)) &&
                                  (w->running = calloc(proxy->face_count + 2, sizeof *w->running)) &&
-                                 (w->sights = calloc(proxy->face_count, 2 * sizeof *w->sights)) &&
+                                 (w->sights = calloc(proxy->face_count, sizeof *w->sights)) &&
+                                 (w->weighed = calloc(proxy->face_count, 2 * sizeof *w->weighed)) &&
                                  (w->at_vertices = calloc(proxy->vertex_count, sizeof *w->at_vertices))));
     if (!fits) {
         workspace_free(w);
         return NULL;
     }
     w->costs = w->worths + p->m->summary.segments;
-    if (p->renders) w->base_sights = w->sights + proxy->face_count;
+    if (p->renders) w->base_sights = w->weighed + proxy->face_count;
     return w;
 }
 
