@@ -42,13 +42,10 @@ static const float MIN_GAIN = 0.93f;
 /* It is stuck when its worst place is this many times over the limit, and a stage leaves this share of that. */
 static const float STUCK_DISTANCE = 2.8f;
 static const float STUCK_GAIN = 0.7f;
-static const float COARSE_ROUNDS = 12;
-static const float COARSE_ITERATIONS = 8;
-static const float FINE_ROUNDS = 2;
-/* Where the depth is given, moving the vertices is the only way to come closer. */
-static const float FIXED_DEPTH_ROUNDS = 10;
-static const float FINE_ITERATIONS = 6;
 
+/* Each round matches points again, and each of its iterations is a step of the solver. Where the depth is given, more
+ * rounds are the only way to come closer. */
+enum { COARSE_ROUNDS = 16, COARSE_ITERATIONS = 8, FINE_ROUNDS = 2, FIXED_DEPTH_ROUNDS = 10, FINE_ITERATIONS = 6 };
 enum { MAX_COARSE_TRIANGLES = 30000, MAX_FINE_STAGES = 10, MAX_SHADING_STAGES = 3 };
 enum { ERROR_CLASSES = 512, CLASSES_PER_OCTAVE = 4 };
 
@@ -72,8 +69,8 @@ bool fit_parametrise(fitting *f, const target *goal, failure *why) {
                                     .tangent_price = TANGENT_PRICE,
                                     .sliding_drag = COARSE_DRAG,
                                     .max_slide = COARSE_SLIDE,
-                                    .iterations = (unsigned)COARSE_ITERATIONS};
-        stage_solve(&s, &settings, (unsigned)COARSE_ROUNDS, f->step < MENDING_STEP);
+                                    .iterations = COARSE_ITERATIONS};
+        stage_solve(&s, &settings, COARSE_ROUNDS, f->step < MENDING_STEP);
         f->step *= STEP_RATIO;
         last = f->step < SETTLING_STEP || s.errors.fit->surface.face_count > max_triangles;
         stage_split(&s, SPLIT_ERROR * f->step * f->step, SPLIT_DISTANCE * f->error.rms);
@@ -96,9 +93,8 @@ static void solve_finely(stage *s, float rms_limit, float normal_length) {
                                 .normal_length = normal_length,
                                 .settled = f->settled.items,
                                 .settled_count = f->settled.count,
-                                .iterations = (unsigned)FINE_ITERATIONS};
-    stage_solve(s, &settings, (unsigned)(f->mesh.max_level < HIERARCHY_MAX_LEVEL ? FIXED_DEPTH_ROUNDS : FINE_ROUNDS),
-                true);
+                                .iterations = FINE_ITERATIONS};
+    stage_solve(s, &settings, f->mesh.max_level < HIERARCHY_MAX_LEVEL ? FIXED_DEPTH_ROUNDS : FINE_ROUNDS, true);
 }
 
 /* The highest squared error of a leaf at which splitting is likely to bring the rms within the limit. */

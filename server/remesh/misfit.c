@@ -15,15 +15,18 @@ static const float TRUSTED_AREA = 0.05f;
 static const float FACING_PENALTY = 2;
 /* A boundary or crease pulls like a strip of surface this many edge lengths wide. */
 static const float CURVE_PULL = 1;
-/* Resistance to any move, as a share of that along the normal. Less slides faster, but overshoots on tight curves. */
+/* A face resists any move by this share of the spread of its matches' directions, and more as its squared distance
+ * nears this many times its area. */
 static const float SPREAD_DRAG = 0.5f;
-/* A face that turns this far from the goal's normal is folding, and its corners are drawn to their neighbours. */
+static const float FAR_DRAG_AREA = 4;
+/* A face of lower quality than this (1 is equilateral) is folding, and its corners are drawn to their neighbours. */
 static const float SOUND_QUALITY = 0.15f;
+static const float UNFOLDING_PULL = 1;
+/* A face's normal weighs at most this many times its area, and damps its corners by this share of that weight. */
 static const float MAX_NORMAL_WEIGHT = 4;
 static const float NORMAL_DRAG = 0.3f;
-static const float FAR_DRAG_AREA = 4;
+/* A corner is a tip when its normal and the face's agree less than this. */
 static const float TIP_COSINE = 0.6f;
-static const float UNFOLDING_PULL = 1;
 
 enum { BATCH = 1 << 16, GRAIN = 1 << 12 };
 

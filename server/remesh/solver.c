@@ -17,16 +17,18 @@ static const float SLOPE_NORM = 4;
 static const float TANGENT_FLOOR = 0.04f;
 /* The size, in steps, past which a tangential detail's cost turns from linear to logarithmic. */
 static const float TANGENT_KNEE = 8;
+/* The same two for a normal detail. */
 static const float NORMAL_FLOOR = 0.5f;
 static const float NORMAL_KNEE = 1;
+/* A detail resists change by this share of its edge's squared length, or this share of its ends' resistance. */
 static const float INERTIA = 0.005f;
 static const float INHERITED_INERTIA = 0.15f;
 /* Apart from sliding, a vertex moves at most this many times the worst distance of its faces. */
 static const float MAX_MOVE = 1.5f;
 /* A fit with more folds than this is probed for details that are this many times stiffer than expected. */
-static const float PROBED_FOLDS = 20;
+enum { PROBED_FOLDS = 20, PROBES = 2 };
 static const float MAX_RESPONSE = 2;
-static const float PROBES = 2;
+/* A base vertex's detail is nearly free, since the base is rounded after it has moved. */
 static const float BASE_PRICE = 0.005f;
 
 typedef struct {
