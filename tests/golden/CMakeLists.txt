@@ -1,0 +1,4 @@
+salmesh_tests(salmesh_conversation salmesh_system)
+
+add_executable(record_golden EXCLUDE_FROM_ALL record.c)
+target_link_libraries(record_golden PRIVATE salmesh_conversation salmesh_pack salmesh_system)
