@@ -5,6 +5,8 @@
  * looks smoother, but costs triangles and time. */
 static const float SMOOTHING = 0.05f;
 static const float FINAL_SMOOTHING = 1;
+/* A usual model's last threshold. A finer one is smoothed past it only as fast as its details come. */
+static const float SMOOTH_ENOUGH = 1.0f / (1 << 21);
 
 typedef struct {
     uint32_t face;
@@ -33,7 +35,8 @@ static void smooth_face(channel_coder *c, uint32_t top, float limit) {
 }
 
 void smooth_region(channel_coder *c, region area, unsigned plane) {
-    float limit = SMOOTHING * (float)(1 << plane);
+    float threshold = (float)(1 << plane), enough = SMOOTH_ENOUGH / step_size(c->settings.step);
+    float limit = SMOOTHING * threshold > enough ? SMOOTHING * threshold : threshold < enough ? threshold : enough;
     for (uint32_t i = 0; i < area.count && c->settings.levels && !c->failed; i++)
         smooth_face(c, area.first + i, limit > FINAL_SMOOTHING ? limit : FINAL_SMOOTHING);
 }

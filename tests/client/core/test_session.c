@@ -279,8 +279,25 @@ static void bad_settings_are_refused(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) assert_null(salmesh_client_create(&cases[i], NULL));
 }
 
+static size_t triangles_after(float error, size_t *bytes) {
+    served_model served = served_model_create(model_from_recipe((model_recipe){.levels = 7, .error = error}, NULL));
+    salmesh_client *client = client_with((salmesh_settings){.policy = "uniform"});
+    *bytes = converse(&served, client, *bytes);
+    size_t triangles = salmesh_client_status(client).triangles;
+    salmesh_client_free(client);
+    served_model_free(&served);
+    return triangles;
+}
+
+static void the_start_of_a_fine_model_has_as_few_triangles_as_a_coarse_one(void **state) {
+    (void)state;
+    size_t bytes = SIZE_MAX, coarse = triangles_after(2e-5f, &bytes);
+    assert_in_range(triangles_after(5e-7f, &bytes), coarse / 2, 2 * coarse);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_start_of_a_fine_model_has_as_few_triangles_as_a_coarse_one),
         cmocka_unit_test(every_policy_and_cutting_ends_with_the_unpacked_mesh),
         cmocka_unit_test(a_byte_limit_holds_over_connections),
         cmocka_unit_test(resuming_sends_nothing_twice),
