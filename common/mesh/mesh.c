@@ -38,3 +38,12 @@ double box_diagonal(const double low[3], const double high[3]) {
     double x = high[0] - low[0], y = high[1] - low[1], z = high[2] - low[2];
     return sqrt(x * x + y * y + z * z);
 }
+
+double mesh_mean_edge(const mesh *m) {
+    double sum = 0;
+    for (size_t i = 0; i < 3 * (size_t)m->face_count; i++) {
+        vec3 a = m->positions[m->faces[i / 3][i % 3]], b = m->positions[m->faces[i / 3][(i + 1) % 3]];
+        sum += box_diagonal((double[]){a.x, a.y, a.z}, (double[]){b.x, b.y, b.z});
+    }
+    return sum / (3.0 * m->face_count);
+}

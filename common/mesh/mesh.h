@@ -50,6 +50,9 @@ bool mesh_has_colour(const mesh *m);
 void mesh_bounds(const mesh *m, double low[3], double high[3]);
 double box_diagonal(const double low[3], const double high[3]);
 
+/* Over the sides of all faces, of which there must be one. */
+double mesh_mean_edge(const mesh *m);
+
 static inline vec3 mesh_area_normal(const mesh *m, uint32_t face) {
     const uint32_t *corner = m->faces[face];
     return vec3_area_normal(m->positions[corner[0]], m->positions[corner[1]], m->positions[corner[2]]);

@@ -102,8 +102,6 @@ void encoding_free(encoding *coded) {
     free(coded);
 }
 
-size_t encoding_bytes(const encoding *coded) { return coded->input->base->bytes.count + coded->list.bytes.count; }
-
 void encoding_mesh(encoding *coded, mesh *out) {
     const wavelet *colour = coded->head.has_colour ? &coded->values[CHANNEL_COLOUR] : NULL;
     must_fit(reconstruction_mesh(&coded->values[CHANNEL_SHAPE], colour, coded->head.mean_colour, &coded->surface,

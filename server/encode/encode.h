@@ -34,9 +34,6 @@ typedef struct encoding encoding;
 encoding *encode(const encode_input *input, failure *why);
 void encoding_free(encoding *coded);
 
-/* The head and all segments. */
-size_t encoding_bytes(const encoding *coded);
-
 /* The mesh that a client ends with, in model space. It leaves out splits that make no visible difference. */
 void encoding_mesh(encoding *coded, mesh *out);
 

@@ -52,7 +52,7 @@ static void announce(const packing *p, const char *stage, double fraction) {
 static void choose_limits(packing *p) {
     double tolerance = p->options->tolerance;
     if (!(tolerance > 0))
-        tolerance = fmin(DEFAULT_TOLERANCE, EDGE_TOLERANCE * remesher_input_edge(p->remesh) / p->unit);
+        tolerance = fmin(DEFAULT_TOLERANCE, EDGE_TOLERANCE * mesh_mean_edge(p->input) / p->facts.where.scale / p->unit);
     p->limit = (distances){tolerance, HAUSDORFF_LIMIT * fmax(1, tolerance / DEFAULT_TOLERANCE)};
 }
 

@@ -45,7 +45,7 @@ static const float STUCK_GAIN = 0.7f;
 
 /* Each round matches points again, and each of its iterations is a step of the solver. Where the depth is given, more
  * rounds are the only way to come closer. */
-enum { COARSE_ROUNDS = 16, COARSE_ITERATIONS = 8, FINE_ROUNDS = 2, FIXED_DEPTH_ROUNDS = 10, FINE_ITERATIONS = 6 };
+enum { COARSE_ROUNDS = 12, COARSE_ITERATIONS = 8, FINE_ROUNDS = 2, FIXED_DEPTH_ROUNDS = 10, FINE_ITERATIONS = 6 };
 enum { MAX_COARSE_TRIANGLES = 30000, MAX_FINE_STAGES = 10, MAX_SHADING_STAGES = 3 };
 enum { ERROR_CLASSES = 512, CLASSES_PER_OCTAVE = 4 };
 

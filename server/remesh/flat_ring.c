@@ -37,8 +37,8 @@ static unsigned find_spoke(const shell *s, const uint32_t *spokes, unsigned coun
 
 static void number_points(ring_layout *l, const shell *s, uint32_t half, const fan fans[2]) {
     flat_ring *out = l->out;
-    uint32_t spokes[FAN_MAX],
-        vertices[FLAT_RING + FAN_MAX + 1] = {NO_INDEX, s->corners[half], s->corners[half_edge_next(half)]};
+    uint32_t spokes[FAN_MAX] = {0},
+             vertices[FLAT_RING + FAN_MAX + 1] = {NO_INDEX, s->corners[half], s->corners[half_edge_next(half)]};
     unsigned count = list_faces(out, s, half, fans, spokes), first = 0;
     bool is_open = fans[0].is_open || fans[1].is_open;
     while (is_open && find_spoke(s, spokes, count, s->corners[half_edge_next(spokes[first])], false) < count) first++;

@@ -22,5 +22,5 @@ void history_record(history *h, const shell *s, uint32_t half, const fan fans[2]
 void history_renumber(history *h, const shell *s);
 
 /* A NULL history maps each point to itself. */
-face_point history_to_original(const history *h, face_point simplified);
-face_point history_to_simplified(const history *h, face_point original);
+face_point history_to_original(const history *h, face_point point);
+face_point history_to_simplified(const history *h, face_point point);

@@ -4,6 +4,8 @@
 #include "server/remesh/creases.h"
 #include "server/remesh/layout.h"
 
+#include <string.h>
+
 /* A small mesh whose fit stalls above this is ragged all over, and no other base would help. */
 static const float RAGGED_RMS = 2e-4f;
 
@@ -11,7 +13,9 @@ enum {
     /* A mesh or a part with no more faces than these shows its facets, and they cost less to send than to imitate. */
     VERBATIM_MESH_FACES = 1000,
     VERBATIM_PART_FACES = 12,
-    /* With these, they cost less than a second attempt. */
+    /* Unless such parts are mere specks, with less than one face in so many: the fit takes those along. */
+    SPECK_SHARE = 200,
+    /* With the next number of faces, they cost less than a second attempt. */
     FACETED_MESH_FACES = 8000,
     /* A small mesh whose base would keep more than one face in so many stays verbatim. */
     MIN_REDUCTION = 6,
@@ -30,20 +34,12 @@ enum {
 
 struct remesher {
     remesh_options options;
-    float input_edge;
     shell verbatim;
     layout rest;
     fitting fit;
     unsigned retreats;
     bool ignores_creases;
 };
-
-static float mean_edge_length(const shell *s) {
-    double sum = 0, count = 0;
-    for (uint32_t half = 0; half < 3 * s->face_count; half++)
-        if (shell_owns_edge(s, half)) sum += shell_edge_length(s, half), count++;
-    return (float)(sum / count);
-}
 
 static shell select_flagged(const shell *from, const bool *flags, bool wanted) {
     uint32_t *faces = spatial_order(from), count = 0;
@@ -87,9 +83,12 @@ remesher *remesher_create(manifold *input, remesh_options options) {
     free(input->source_faces);
     *input = (manifold){0};
     remesher *r = allocate(1, sizeof *r);
-    *r = (remesher){.options = options, .input_edge = mean_edge_length(&whole)};
+    r->options = options;
     uint32_t small = whole.face_count <= VERBATIM_MESH_FACES ? VERBATIM_MESH_FACES : VERBATIM_PART_FACES;
     bool *flags = flag_parts(&whole, options.base_faces || options.levels ? 0 : small, &(index_array){0});
+    size_t flagged = 0;
+    for (uint32_t face = 0; face < whole.face_count; face++) flagged += flags[face];
+    if (flagged < whole.face_count / SPECK_SHARE) memset(flags, 0, whole.face_count);
     divide(r, whole, flags);
     free(flags);
     return r;
@@ -102,8 +101,6 @@ void remesher_free(remesher *r) {
     fitting_free(&r->fit);
     free(r);
 }
-
-float remesher_input_edge(const remesher *r) { return r->input_edge; }
 
 static bool has_fixed_layout(const remesher *r) { return r->options.base_faces || r->options.levels; }
 

@@ -16,9 +16,6 @@ typedef struct remesher remesher;
 remesher *remesher_create(manifold *input, remesh_options options);
 void remesher_free(remesher *r);
 
-/* The mean length of the input's edges. */
-float remesher_input_edge(const remesher *r);
-
 /* Simplifies to a base and fits the coarse levels. The mesh is then within a few 1e-4 of most scans. */
 bool remesher_begin(remesher *r, failure *why);
 

@@ -9,7 +9,7 @@ static const float HIDDEN_SHARE = 1e-5f;
 
 /* Details reach past their region, and a contour's far side shapes it too. So each face's pixels and contour are
  * shared with its neighbours, and these shares of them go as far as the base's details reach. */
-static const float NEAR_REACH = 0.3f;
+static const float NEAR_REACH = 0.8f;
 static const float FAR_REACH = 0.05f;
 
 /* Within this many proxy edges of the eye, the proxy is too coarse to say what shows. */

@@ -6,10 +6,10 @@
 static const policy *const POLICIES[] = {&saliency_policy, &view_policy, &static_policy, &uniform_policy};
 
 /* A surface that moves shows each pixel another point, whose normal differs by about this much a unit moved. */
-static const float TYPICAL_CURVATURE = 130;
+static const float TYPICAL_CURVATURE = 200;
 
 /* The squared error of a pixel that a contour has swept. */
-static const float CONTOUR_ERROR = 1.3f;
+static const float CONTOUR_ERROR = 1.6f;
 
 /* Normals span 2 and colours 1, so this weighs a decibel of each alike. */
 static const float COLOUR_WEIGHT = 4;

@@ -128,14 +128,6 @@ static void answer(const char *query, const char *order, int view, uint64_t byte
 }
 
 /* In 1e-4 of the diagonal, over the sides of all faces. */
-static double mean_edge_length(const surface *s) {
-    double sum = 0;
-    for (uint32_t f = 0; f < s->source->face_count; f++)
-        for (int k = 0; k < 3; k++)
-            sum += vec3_distance(s->positions[s->source->faces[f][k]], s->positions[s->source->faces[f][(k + 1) % 3]]);
-    return 1e4 * sum / (3.0 * s->source->face_count);
-}
-
 /* The share of faces that are turned against the mesh round them. */
 static double folded_share(const surface *s, const vec3 *normals) {
     size_t folded = 0;
@@ -153,7 +145,8 @@ static void print_finished(void) {
     vec3 *normals = render_vertex_normals(&placed);
     distances apart = distances_between(original, &placed, DISTANCE_SAMPLES);
     printf("{\"faces\":%u,\"rms\":%.4f,\"hausdorff\":%.2f,\"folded\":%g,\"mean_edge\":%g,\"psnr\":",
-           finished.face_count, apart.rms, apart.hausdorff, folded_share(&placed, normals), mean_edge_length(original));
+           finished.face_count, apart.rms, apart.hausdorff, folded_share(&placed, normals),
+           1e4 * mesh_mean_edge(original->source) / original->frame.scale);
     for (unsigned view = 0; view < STANDARD_VIEWS; view++)
         printf("%c%.4f", view ? ',' : '[', normal_psnr(normal_error(&placed, normals, view, false)));
     puts("]}");

@@ -247,6 +247,22 @@ static void a_mesh_without_area_is_refused(void **state) {
     }
 }
 
+static void the_default_tolerance_follows_the_edges_as_given(void **state) {
+    (void)state;
+    mesh m = shape_sheet(200, 0.05f);
+    for (uint32_t f = 0; f < 20000; f++) mesh_add_face(&m, f, f, f);
+    double low[3], high[3];
+    mesh_bounds(&m, low, high);
+    byte_buffer file = {0};
+    pack_report report;
+    failure why;
+    assert_true(pack_mesh(&m, &(pack_options){0}, &file, &report, &why));
+    double edge = 0.8 * (2 + sqrt(2)) / 3 / 200;
+    assert_float_equal(report.tolerance, 0.02 * 1e4 * edge / box_diagonal(low, high), 0.05);
+    free(file.items);
+    mesh_free(&m);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_triangle_stays_one),
@@ -261,6 +277,7 @@ int main(void) {
         cmocka_unit_test(high_genus_keeps_every_handle),
         cmocka_unit_test(units_and_survey_coordinates_do_not_matter),
         cmocka_unit_test(random_wrecks_pack_within_the_tolerance),
+        cmocka_unit_test(the_default_tolerance_follows_the_edges_as_given),
         cmocka_unit_test(a_mesh_without_area_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
