@@ -46,7 +46,7 @@ static const float STUCK_GAIN = 0.7f;
 /* Each round matches points again, and each of its iterations is a step of the solver. Where the depth is given, more
  * rounds are the only way to come closer. */
 enum { COARSE_ROUNDS = 12, COARSE_ITERATIONS = 8, FINE_ROUNDS = 2, FIXED_DEPTH_ROUNDS = 10, FINE_ITERATIONS = 6 };
-enum { MAX_COARSE_TRIANGLES = 30000, MAX_FINE_STAGES = 10, MAX_SHADING_STAGES = 3 };
+enum { MAX_COARSE_TRIANGLES = 30000, LARGE_FIT_TRIANGLES = 2000000, MAX_FINE_STAGES = 10, MAX_SHADING_STAGES = 3 };
 enum { ERROR_CLASSES = 512, CLASSES_PER_OCTAVE = 4 };
 
 static void split_base(fitting *f) {
@@ -132,20 +132,27 @@ static void trade_distance_for_shading(stage *s, fit_error limit, float max_rms)
     }
 }
 
+/* A stage of a large fit takes seconds, which the last few percent do not repay. */
+static fit_error good_enough(const stage *s, fit_error limit, float max_rms) {
+    if (s->errors.fit->surface.face_count < LARGE_FIT_TRIANGLES) return limit;
+    return (fit_error){max_rms, 1.5f * limit.hausdorff, 1.2f * limit.normal_rms};
+}
+
 void fit_refine(fitting *f, const target *goal, fit_error limit, float max_rms) {
     fit_error previous = {INFINITY, INFINITY, INFINITY};
     for (unsigned stages = 1, goes_on = true; goes_on; stages++) {
         stage s = stage_begin(f, goal);
         solve_finely(&s, limit.rms, NORMAL_LENGTH * limit.rms);
-        goes_on = stages < MAX_FINE_STAGES && (is_gaining(f->error.rms, previous.rms, limit.rms) ||
-                                               is_gaining(f->error.hausdorff, previous.hausdorff, limit.hausdorff));
+        fit_error enough = good_enough(&s, limit, max_rms);
+        goes_on = stages < MAX_FINE_STAGES && (is_gaining(f->error.rms, previous.rms, enough.rms) ||
+                                               is_gaining(f->error.hausdorff, previous.hausdorff, enough.hausdorff));
         if (f->may_give_up && is_stuck(f->error, previous, limit)) goes_on = false;
         previous = f->error;
         if (goes_on) {
             stage_split(&s, f->error.rms > limit.rms ? choose_threshold(&s, limit.rms) : INFINITY,
                         FAR_SHARE * limit.hausdorff);
         } else {
-            if (f->error.hausdorff < 2 * limit.hausdorff) trade_distance_for_shading(&s, limit, max_rms);
+            if (f->error.hausdorff < 2 * limit.hausdorff) trade_distance_for_shading(&s, enough, max_rms);
             free(f->faults.items);
             f->faults = stage_faults(&s, FAR_SHARE * limit.hausdorff);
         }

@@ -16,7 +16,7 @@ static const float COLOUR_WEIGHT = 4;
 
 /* What the least salient surface counts for, beside the most salient's 1 + this. Less favours salient parts more,
  * at the cost of the picture as a whole. */
-static const float SALIENCY_FLOOR = 0.04f;
+static const float SALIENCY_FLOOR = 0.03f;
 
 /* Keeps weighted errors on the scale of plain ones. */
 static const float TYPICAL_WEIGHT = 0.25f;
