@@ -7,6 +7,7 @@ from .baselines import score
 
 PLOT_MODELS = ["bunny", "venus"]
 PLOT_VIEWS = {None: "whole shape", 0: "whole view", 4: "close view"}
+KEYS = {None: "set key bottom left Left reverse samplen 2", 0: "set key top left", 4: "unset key"}
 PLOT_SIZES = [round(400 * 2 ** (step / 2)) for step in range(14)]
 
 PREAMBLE = """set terminal svg size 1080,680 dynamic noenhanced font 'sans-serif,14' background 'white'
@@ -37,7 +38,7 @@ def panel(result, view, peers):
     }
     curves = {name: points for name, points in curves.items() if points}
     lines = [f"set title '{result.name}, {PLOT_VIEWS[view]}'", RMS_AXIS if view is None else PSNR_AXIS]
-    lines += [f"set key {'bottom' if view is None else 'top'} left Left reverse samplen 2"]
+    lines += [KEYS[view]]
     lines += [
         "plot " + ", ".join(f"'-' with lines linewidth 2 linecolor '{COLOURS[name]}' title '{name}'" for name in curves)
     ]
