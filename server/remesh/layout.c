@@ -14,7 +14,7 @@ static const float LOST_DISTANCE = 6e-4f;
 enum {
     /* The coarse levels are fitted to a copy of at most this many faces. */
     WORKING_FACES = 100000,
-    /* Emphasis adds at most this many faces to the base. */
+    /* Emphasis adds at most this many faces to the base, or half as many as it had. */
     MAX_EXTRA_FACES = 2000,
 };
 
@@ -45,7 +45,8 @@ void layout_free(layout *l) {
 }
 
 shell layout_base(layout *l, history *record) {
-    simplify_settings settings = {BASE_COST, l->emphasis ? l->plain_base + MAX_EXTRA_FACES : UINT32_MAX, l->emphasis,
+    uint32_t extra = l->plain_base / 2 > MAX_EXTRA_FACES ? l->plain_base / 2 : MAX_EXTRA_FACES;
+    simplify_settings settings = {BASE_COST, l->emphasis ? l->plain_base + extra : UINT32_MAX, l->emphasis,
                                   &l->working->faces, record};
     if (l->base_faces) settings.cost = 0, settings.max_faces = l->base_faces;
     shell base = simplify(&l->working->surface, settings);

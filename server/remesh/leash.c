@@ -168,6 +168,10 @@ point_array leash_attach(semi_regular *m, const base_map *map, const index_array
     return a.unreached;
 }
 
+void leash_scale(semi_regular *m, float factor) {
+    for (size_t vertex = 0; vertex < m->leashes.count; vertex++) m->leashes.items[vertex].length *= factor;
+}
+
 void leash_extend(semi_regular *m) {
     const hierarchy *h = &m->levels;
     size_t known = m->leashes.count;

@@ -20,6 +20,9 @@ typedef struct {
  * leashes. Returns the places that `max_level` does not reach. */
 point_array leash_attach(semi_regular *m, const base_map *map, const index_array *faults, unsigned max_level);
 
+/* Multiplies every leash's length. */
+void leash_scale(semi_regular *m, float factor);
+
 /* Gives a leash to each new vertex between two that have one. */
 void leash_extend(semi_regular *m);
 

@@ -135,6 +135,7 @@ static bool lay_base(remesher *r, history *record, failure *why) {
     return ok;
 }
 
+/* Long leashes leave fewer dents, so they shorten only with each further failure. */
 static bool lay_leashed_base(remesher *r, failure *why) {
     layout *l = &r->rest;
     bool ok = true;
@@ -149,6 +150,7 @@ static bool lay_leashed_base(remesher *r, failure *why) {
         free(unreached.items);
         history_free(to_base);
     }
+    leash_scale(&r->fit.mesh, 1 / (float)(r->retreats - RETREAT_TO_LEASHES));
     return ok;
 }
 

@@ -12,6 +12,8 @@ static const float FAULT_RMS = 7;
 static const float FAULT_DISTANCE = 12e-4f;
 /* A face with less area than this share of its squared distance needs to move, not to split. */
 static const float MIN_SPLIT_AREA = 0.1f;
+/* The last triangles are kept for places that are too far off. */
+static const float ROUGH_SHARE = 0.9f;
 
 stage stage_begin(fitting *f, const target *goal) {
     stage s = {.owner = f};
@@ -68,7 +70,8 @@ void stage_split(stage *s, float error, float distance) {
     semi_regular *m = &s->owner->mesh;
     for (uint32_t triangle = 0; triangle < s->errors.fit->surface.face_count;) {
         leaf_error leaf = stage_next_leaf(s, &triangle);
-        if (leaf.area >= MIN_SPLIT_AREA * leaf.worst && (leaf.error > error || leaf.worst > distance * distance))
+        bool is_rough = leaf.error > error && (float)m->levels.triangles < ROUGH_SHARE * (float)m->max_triangles;
+        if (leaf.area >= MIN_SPLIT_AREA * leaf.worst && (is_rough || leaf.worst > distance * distance))
             semi_regular_split(m, leaf.face);
     }
     leash_extend(m);
