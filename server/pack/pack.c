@@ -114,20 +114,20 @@ static bool encode_and_measure(packing *p, double quantisation_error, failure *w
     return true;
 }
 
+static bool is_too_far(const packing *p, double hausdorff) { return hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff; }
+
 static bool is_faithful(const packing *p) {
-    return p->coded && p->facts.rms <= RMS_MARGIN * p->limit.rms &&
-           p->facts.hausdorff <= HAUSDORFF_MARGIN * p->limit.hausdorff;
+    return p->coded && p->facts.rms <= RMS_MARGIN * p->limit.rms && !is_too_far(p, p->facts.hausdorff);
 }
 
 /* Encodes with finer steps each time, for as long as they are what keeps the result from being faithful. */
 static bool encode_faithfully(packing *p, double quantisation_error, unsigned tries, failure *why) {
-    double rms = RMS_MARGIN * p->limit.rms;
-    for (bool is_first = true; tries--; is_first = false) {
-        double farthest = is_first ? INFINITY : p->facts.hausdorff;
+    double rms = RMS_MARGIN * p->limit.rms, last_hausdorff = INFINITY;
+    for (; tries--; last_hausdorff = p->facts.hausdorff) {
         drop_encoding(p);
         if (!encode_and_measure(p, quantisation_error, why)) return false;
-        bool is_far = p->facts.hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff;
-        if (is_far && p->facts.hausdorff >= farthest) break;
+        bool is_far = is_too_far(p, p->facts.hausdorff);
+        if (is_far && p->facts.hausdorff >= last_hausdorff) break;
         double room = rms * rms - p->facts.rms * p->facts.rms + quantisation_error * quantisation_error;
         if (is_faithful(p) || room < MIN_QUANTISATION_SHARE * MIN_QUANTISATION_SHARE * rms * rms) break;
         quantisation_error = 0.85 * fmin(quantisation_error, sqrt(room));
@@ -152,14 +152,14 @@ static bool attempt(packing *p, failure *why) {
         fit_error reached = remesher_refine(p->remesh, goal, (float)(SHADING_SHARE * aim.rms * p->unit));
         double fit_rms = reached.rms / p->unit, fit_hausdorff = reached.hausdorff / p->unit;
         bool is_hopeless = fit_rms > p->limit.rms || fit_hausdorff > HOPELESS_DISTANCE * p->limit.hausdorff;
-        bool is_far = fit_hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff;
+        bool is_far = is_too_far(p, fit_hausdorff);
         if (is_hopeless && remesher_can_retreat(p->remesh)) break;
         fit_rms = fmin(fit_rms, 0.95 * aim.rms);
         bool shades_well = reached.normal_rms < normal_limit / 2;
         double quantisation_error =
             (shades_well ? BOLD_QUANTISATION : CAUTIOUS_QUANTISATION) * sqrt(aim.rms * aim.rms - fit_rms * fit_rms);
         if (!encode_faithfully(p, quantisation_error, is_hopeless ? 1 : is_far ? 2 : ENCODING_TRIES, why)) return false;
-        if (is_hopeless || (is_far && p->facts.hausdorff > HAUSDORFF_MARGIN * p->limit.hausdorff)) break;
+        if (is_hopeless || (is_far && is_too_far(p, p->facts.hausdorff))) break;
         aim.rms *= fmax(0.5, fmin(0.9, 0.95 * p->limit.rms / p->facts.rms));
         aim.hausdorff *= fmax(0.5, fmin(1, 0.8 * p->limit.hausdorff / p->facts.hausdorff));
     }

@@ -29,10 +29,7 @@ typedef struct {
 static vec3 to_goal(const base_map *map, uint32_t base_face, vec3 weights) {
     face_point at = {base_face, {weights.x, weights.y, weights.z}};
     at = history_to_original(map->to_working, history_to_original(map->to_base, at));
-    vec3 sum = {0, 0, 0};
-    for (unsigned k = 0; k < 3; k++)
-        sum = vec3_add_scaled(sum, shell_corner(&map->goal->surface, 3 * at.face + k), at.weights[k]);
-    return sum;
+    return shell_blend(&map->goal->surface, map->goal->surface.positions, at.face, at.weights);
 }
 
 /* A surface's vertices, each once, and each as a corner of one of the listed faces, or of any when there is no list. */
@@ -99,8 +96,7 @@ static uint32_t leaf_at(const hierarchy *h, face_point at) {
 
 static float allowed_distance(const attachment *a, uint32_t face) {
     const hierarchy *h = &a->mesh->levels;
-    while (face >= h->base_faces) face = hierarchy_parent(h, face);
-    return a->has_fault[face] ? FAULTY_DISTANCE : SOUND_DISTANCE;
+    return a->has_fault[hierarchy_place(h, face) / hierarchy_span(h, 0)] ? FAULTY_DISTANCE : SOUND_DISTANCE;
 }
 
 static bool is_far(const locator *surface, vec3 point, float distance, uint32_t *hint) {

@@ -85,12 +85,8 @@ static vec3 sample_face(const target *goal, uint32_t face, vec3 normal, float we
         float agreement = vec3_dot(normal, goal->normals[goal->surface.corners[3 * face + k]]);
         if (agreement < least) least = agreement, tip = k;
     }
-    vec3 point = {0, 0, 0};
-    for (unsigned k = 0; k < 3; k++) {
-        weights[k] = tip == 3 ? 1.0f / 3 : k == tip ? 0.9f : 0.05f;
-        point = vec3_add_scaled(point, shell_corner(&goal->surface, 3 * face + k), weights[k]);
-    }
-    return point;
+    for (unsigned k = 0; k < 3; k++) weights[k] = tip == 3 ? 1.0f / 3 : k == tip ? 0.9f : 0.05f;
+    return shell_blend(&goal->surface, goal->surface.positions, face, weights);
 }
 
 static void match_samples(void *context, size_t begin, size_t end) {

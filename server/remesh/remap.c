@@ -128,12 +128,6 @@ static shell goal_under_piece(const remapping *r) {
     return under;
 }
 
-static vec3 blend(const shell *s, const vec3 *values, const location *at) {
-    vec3 sum = {0, 0, 0};
-    for (unsigned k = 0; k < 3; k++) sum = vec3_add_scaled(sum, values[s->corners[3 * at->face + k]], at->weights[k]);
-    return sum;
-}
-
 /* Where two pieces lie close, a face of the goal can have corners in both discs. It then holds no places. */
 static void drop_straddlers(shell *under, const vec3 *flat, float radius, bool *is_fixed) {
     for (uint32_t *corner = under->corners; corner < under->corners + 3 * (size_t)under->face_count; corner += 3) {
@@ -155,7 +149,7 @@ static vec3 *flatten_goal(const remapping *r, shell *under) {
         found = locator_find(&piece,
                              &(locator_query){under->positions[vertex], normals[vertex], r->distance * r->distance, 0},
                              found.face);
-        flat[vertex] = blend(&r->piece, r->flat, &found);
+        flat[vertex] = shell_blend(&r->piece, r->flat, found.face, found.weights);
         for (unsigned k = 0; k < 3; k++)
             is_fixed[vertex] |= r->is_margin[r->piece.corners[3 * found.face + k]] && found.weights[k] > 0.3f;
     }
@@ -176,7 +170,8 @@ static void move_piece(remapping *r, shell *under) {
     for (uint32_t vertex = 0; vertex < r->piece.vertex_count; vertex++) {
         if (r->is_margin[vertex]) continue;
         location found = locator_find_within(&places, r->flat[vertex], MAX_MISS * r->radius);
-        if (found.face != NO_INDEX) r->piece.positions[vertex] = blend(under, under->positions, &found);
+        if (found.face != NO_INDEX)
+            r->piece.positions[vertex] = shell_blend(under, under->positions, found.face, found.weights);
     }
     locator_free(&places);
     free(flattened.positions);

@@ -15,7 +15,7 @@ enum {
     VERBATIM_PART_FACES = 12,
     /* Unless such parts are mere specks, with less than one face in so many: the fit takes those along. */
     SPECK_SHARE = 200,
-    /* With the next number of faces, they cost less than a second attempt. */
+    /* Up to this size, own triangles cost less than a second attempt. */
     FACETED_MESH_FACES = 8000,
     /* A small mesh whose base would keep more than one face in so many stays verbatim. */
     MIN_REDUCTION = 6,

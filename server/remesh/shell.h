@@ -35,6 +35,13 @@ static inline vec3 shell_centroid(const shell *s, uint32_t face) {
     return vec3_scale(sum, 1.0f / 3);
 }
 
+/* Blends a value that each vertex has, by the weights of a face's corners. */
+static inline vec3 shell_blend(const shell *s, const vec3 *values, uint32_t face, const float weights[3]) {
+    vec3 sum = {0, 0, 0};
+    for (unsigned k = 0; k < 3; k++) sum = vec3_add_scaled(sum, values[s->corners[3 * face + k]], weights[k]);
+    return sum;
+}
+
 static inline float shell_edge_length(const shell *s, uint32_t half) {
     return vec3_distance(shell_corner(s, half), shell_corner(s, half_edge_next(half)));
 }

@@ -24,8 +24,5 @@ void target_refit(target *t);
 /* The shading normal at a location; beside a crease, the face's own. */
 static inline vec3 target_normal(const target *t, uint32_t face, const float weights[3]) {
     if (t->by_crease && t->by_crease[face]) return vec3_unit(shell_area_normal(&t->surface, face));
-    vec3 sum = {0, 0, 0};
-    for (unsigned k = 0; k < 3; k++)
-        sum = vec3_add_scaled(sum, t->normals[t->surface.corners[3 * face + k]], weights[k]);
-    return vec3_unit(sum);
+    return vec3_unit(shell_blend(&t->surface, t->normals, face, weights));
 }

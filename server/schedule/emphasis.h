@@ -2,23 +2,23 @@
  * quartile. */
 #pragma once
 
-enum { EMPHASIS_CLASSES = 256 };
+enum { CENSUS_BINS = 256 };
 
 /* How much surface has each saliency, from 0 to 1. A zeroed one is empty. */
 typedef struct {
-    float amounts[EMPHASIS_CLASSES], total;
+    float amounts[CENSUS_BINS], total;
 } saliency_census;
 
 static inline void census_add(saliency_census *census, float saliency, float amount) {
-    census->amounts[saliency < 1 ? (int)(saliency * EMPHASIS_CLASSES) : EMPHASIS_CLASSES - 1] += amount;
+    census->amounts[saliency < 1 ? (int)(saliency * CENSUS_BINS) : CENSUS_BINS - 1] += amount;
     census->total += amount;
 }
 
 /* Never 0. */
 static inline float census_upper_quartile(const saliency_census *census) {
-    int class = EMPHASIS_CLASSES - 1;
-    for (float left = census->total / 4; class && (left -= census->amounts[class]) > 0;) class --;
-    return ((float)class + 0.5f) / EMPHASIS_CLASSES;
+    int bin = CENSUS_BINS - 1;
+    for (float left = census->total / 4; bin && (left -= census->amounts[bin]) > 0;) bin--;
+    return ((float)bin + 0.5f) / CENSUS_BINS;
 }
 
 /* From 0 to 1, and a half at the quartile. */

@@ -32,9 +32,7 @@ static void simplification_free(simplification *s) {
 
 static vec3 position_of(const shell *s, face_point at) {
     assert_in_range(at.face, 0, s->face_count - 1);
-    vec3 sum = {0, 0, 0};
-    for (unsigned k = 0; k < 3; k++) sum = vec3_add_scaled(sum, shell_corner(s, 3 * at.face + k), at.weights[k]);
-    return sum;
+    return shell_blend(s, s->positions, at.face, at.weights);
 }
 
 /* Returns how far any point moves on its way to the simplified surface. */
